@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.25)
+
+# Code for every GPU generation that the toolkit knows, so that one binary runs anywhere. `native` needs a GPU.
+set(CMAKE_CUDA_ARCHITECTURES all-major CACHE STRING "GPU generations to build for")
+set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build")
+project(gridlens VERSION 0.1.0 LANGUAGES C CXX CUDA)
+
+option(GRIDLENS_TESTS "Build the tests" OFF)
+option(GRIDLENS_BENCH "Build the benchmarks and their peers" OFF)
+option(GRIDLENS_WERROR "Treat warnings as errors" OFF)
+set(GRIDLENS_SANITIZE "" CACHE STRING "Sanitizers for the host code, such as address,undefined")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+
+find_package(CUDAToolkit 12.0 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
+
+# The backends give the same bits only if neither compiler fuses a multiplication with an addition.
+add_compile_options(
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-ffp-contract=off;-fno-math-errno>"
+    "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wconversion;-fstack-protector-strong>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--threads=0;-lineinfo;-Xcompiler=-Wall,-Wextra>")
+add_compile_definitions(_GNU_SOURCE GRIDLENS_VERSION="${PROJECT_VERSION}")
+if(GRIDLENS_WERROR)
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+endif()
+if(GRIDLENS_SANITIZE)
+    add_compile_options(
+        "$<$<COMPILE_LANGUAGE:C>:-fsanitize=${GRIDLENS_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer;-g;-O1>")
+    add_link_options(-fsanitize=${GRIDLENS_SANITIZE})
+endif()
+
+add_subdirectory(cuda)
+add_subdirectory(server)
+if(GRIDLENS_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(GRIDLENS_BENCH)
+    add_subdirectory(tests/bench)
+endif()

@@ -1,0 +1,40 @@
+// A list of results that either backend can compute and write, any part at a time.
+#ifndef GRIDLENS_CORE_TEXT_JOB_H
+#define GRIDLENS_CORE_TEXT_JOB_H
+
+#include "core/locate_text.h"
+#include "core/norm.h"
+#include "core/norm_text.h"
+#include "core/table_text.h"
+
+typedef enum { JOB_TABLE, JOB_LOCATE, JOB_NORM } job_kind;
+
+typedef struct {
+    job_kind kind;
+    text_format format;
+    union {
+        table_job table;
+        locate_job locate;
+        norm_job norm;
+    };
+} text_job;
+
+// Some results of a job, and where their text goes.
+typedef struct {
+    uint64_t first;
+    uint32_t count;
+    char *out; // room for count * text_job_longest + DECIMAL_WRITE_AHEAD bytes
+    size_t length;
+    double compute_ms; // the part of the time that was not spent on text alone
+} text_piece;
+
+// The most bytes that one result takes, with its separator. In TEXT_BINARY each takes exactly this.
+CORE uint32_t text_job_longest(const text_job *job) {
+    if (job->kind == JOB_TABLE)
+        return table_longest_row(&job->table, job->format);
+    if (job->kind == JOB_LOCATE)
+        return locate_longest_result(&job->locate);
+    return norm_longest_text(job->norm.kind.single, job->format);
+}
+
+#endif
