@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS base/*.c json/*.c engine/*.c http/*.c routes/*.c)
+add_library(gridlens_server STATIC ${sources})
+target_include_directories(gridlens_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(gridlens_server PUBLIC gridlens_cuda PkgConfig::MICROHTTPD PkgConfig::JANSSON)
+
+add_executable(gridlensd main.c options.c)
+target_link_libraries(gridlensd PRIVATE gridlens_server)

@@ -1,0 +1,21 @@
+// An amount of memory that all requests share. Any thread may use one.
+#ifndef GRIDLENS_BASE_BUDGET_H
+#define GRIDLENS_BASE_BUDGET_H
+
+#include "base/limit.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    limit_id limit;
+    uint64_t capacity;
+    _Atomic uint64_t used;
+} budget;
+
+extern budget host_budget;
+
+// Grows one holder's share. The refusal says whether trying again can help.
+bool budget_grow(budget *memory, uint64_t held, uint64_t wanted, problem *fault);
+void budget_return(budget *memory, uint64_t bytes);
+
+#endif

@@ -1,0 +1,12 @@
+// What this process may use of its host.
+#ifndef GRIDLENS_BASE_MACHINE_H
+#define GRIDLENS_BASE_MACHINE_H
+
+#include <stdint.h>
+
+unsigned machine_cores(void);
+
+// The host's memory, or the lowest cap among the process's cgroups.
+uint64_t machine_memory_bytes(void);
+
+#endif

@@ -1,0 +1,102 @@
+// The CPU backend: the routines of cuda/core, each given a whole piece.
+#include "base/clock.h"
+#include "engine/backend.h"
+#include "engine/norm_cpu.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20, NORM_BATCH = 2048 };
+
+static bool cpu_resize(backend *self, void **memory, size_t kept, size_t bytes, problem *fault) {
+    (void)self, (void)kept;
+    char *resized = realloc(*memory, bytes);
+    if (!resized)
+        return problem_no_memory(fault);
+    *memory = resized;
+    // Faulting in small pages would cost more than converting the numbers that fill them. The advice covers the
+    // whole mapping, because realloc must copy one that is split.
+    if (bytes >= 2UL * HUGE_PAGE_BYTES) {
+        size_t skew = (uintptr_t)resized % (size_t)sysconf(_SC_PAGESIZE);
+        madvise(resized - skew, skew + malloc_usable_size(resized), MADV_HUGEPAGE);
+    }
+    return true;
+}
+
+static void cpu_release(backend *self, void *memory) {
+    (void)self;
+    free(memory);
+}
+
+static bool cpu_copy(backend *self, void *to, const void *from, size_t bytes, problem *fault) {
+    (void)self, (void)fault;
+    memcpy(to, from, bytes);
+    return true;
+}
+
+CORE_CLONED static unsigned read_items(array_segment items) {
+    return array_read(&items, 0, 0, items.count);
+}
+
+static bool cpu_read_array(backend *self, const array_segment *items, unsigned *flags, problem *fault) {
+    (void)self, (void)fault;
+    *flags = read_items(*items);
+    return true;
+}
+
+static bool cpu_find_overflow(backend *self, const matrix *values, uint64_t *place, problem *fault) {
+    (void)self, (void)fault;
+    uint64_t count = values->rows * values->columns, at = 0;
+    while (at < count && !matrix_overflows_float(values, at))
+        at++;
+    *place = at < count ? at : UINT64_MAX;
+    return true;
+}
+
+// In batches, so that the norms are still in the cache when they are written.
+CORE_CLONED static char *write_norms(const text_job *job, text_piece *piece) {
+    char *out = piece->out;
+    for (uint32_t done = 0; done < piece->count; done += NORM_BATCH) {
+        union {
+            uint64_t doubles[NORM_BATCH];
+            uint32_t floats[NORM_BATCH];
+        } norms;
+        uint32_t count = MIN(piece->count - done, NORM_BATCH);
+        double started = clock_ms();
+        norm_cpu_rows(&job->norm, piece->first + done, count, &norms);
+        piece->compute_ms += clock_ms() - started;
+        out = job->format == TEXT_BINARY
+                  ? mempcpy(out, &norms, (size_t)count * text_job_longest(job))
+                  : norm_write(&norms, job->norm.kind.single, job->format, 0, count, out);
+    }
+    return out;
+}
+
+CORE_CLONED static char *write_layout(const text_job *job, text_piece *piece) {
+    double started = clock_ms();
+    char *end = job->kind == JOB_TABLE
+                    ? table_write(&job->table, job->format, piece->first, piece->count, piece->out)
+                    : locate_write(&job->locate, piece->first, piece->count, piece->out);
+    piece->compute_ms = clock_ms() - started;
+    return end;
+}
+
+static bool cpu_write_text(backend *self, const text_job *job, text_piece *piece, problem *fault) {
+    (void)self, (void)fault;
+    piece->compute_ms = 0;
+    char *end = job->kind == JOB_NORM ? write_norms(job, piece) : write_layout(job, piece);
+    piece->length = (size_t)(end - piece->out);
+    return true;
+}
+
+const backend_operations cpu_operations = {
+    .name = "cpu",
+    .resize = cpu_resize,
+    .release = cpu_release,
+    .copy = cpu_copy,
+    .read_array = cpu_read_array,
+    .find_overflow = cpu_find_overflow,
+    .write_text = cpu_write_text,
+};

@@ -1,0 +1,43 @@
+#include "engine/work.h"
+
+#include "base/clock.h"
+
+const char *const work_phase_names[PHASE_COUNT] = {"queue", "decode", "compute", "encode"};
+
+void work_init(work *job) {
+    *job = (work){.started_at = clock_ms()};
+    store_init(&job->values);
+}
+
+void work_free(work *job) {
+    store_free(&job->values);
+}
+
+bool work_place(work *job, double cpu_us, problem *fault) {
+    const backend *home = work_backend(job);
+    job->values.may_leave = job->choice == BACKEND_AUTO;
+    if (home && (job->choice == BACKEND_AUTO || (job->choice == BACKEND_GPU) == (home->device != NULL)))
+        return true;
+    backend *chosen = backends_choose(job->choice, cpu_us, fault);
+    return chosen && store_move(&job->values, chosen, fault);
+}
+
+bool work_count(work *job, work_phase phase, double from, double until, double compute_ms, problem *fault) {
+    double fresh = until - MAX(from, job->counted_until);
+    if (fresh > 0) {
+        double computing = fresh * MIN(1, compute_ms / (until - from));
+        job->phase_ms[PHASE_COMPUTE] += computing;
+        job->phase_ms[phase] += fresh - computing;
+        job->counted_until = until;
+    }
+    double busy_ms = job->phase_ms[PHASE_DECODE] + job->phase_ms[PHASE_COMPUTE] + job->phase_ms[PHASE_ENCODE];
+    if (busy_ms <= (double)limit_of(LIMIT_COMPUTE))
+        return true;
+    problem_set(fault, PROBLEM_TOO_MUCH_WORK, "The request computed for too long. Send it in smaller parts.");
+    return limit_explain(fault, LIMIT_COMPUTE);
+}
+
+bool work_count_task(work *job, work_phase phase, const task *done, double compute_ms, problem *fault) {
+    return work_count(job, PHASE_QUEUE, done->given_at, done->started_at, 0, fault) &&
+           work_count(job, phase, done->started_at, done->ended_at, compute_ms, fault);
+}

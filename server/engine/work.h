@@ -1,0 +1,38 @@
+// One request's computing: where it runs, its values, and where its time went.
+#ifndef GRIDLENS_ENGINE_WORK_H
+#define GRIDLENS_ENGINE_WORK_H
+
+#include "base/pipeline.h"
+#include "engine/backends.h"
+#include "engine/store.h"
+
+typedef enum { PHASE_QUEUE, PHASE_DECODE, PHASE_COMPUTE, PHASE_ENCODE, PHASE_COUNT } work_phase;
+extern const char *const work_phase_names[PHASE_COUNT];
+
+typedef struct {
+    backend_choice choice;
+    store values;
+    double started_at, counted_until;
+    double phase_ms[PHASE_COUNT];
+} work;
+
+void work_init(work *job);
+void work_free(work *job);
+
+// Settles the backend, for a job that would take one core about `cpu_us` microseconds. Under `auto`, a job that
+// is placed already stays where it is. No task of the job may be running.
+bool work_place(work *job, double cpu_us, problem *fault);
+
+static inline backend *work_backend(const work *job) {
+    return job->values.home;
+}
+
+// Counts a span of time, of which `compute_ms` belongs to PHASE_COMPUTE and the rest to `phase`. Spans that
+// overlap are counted once, so the phases never add up to more than the total. Fails past the limit on
+// computing.
+bool work_count(work *job, work_phase phase, double from, double until, double compute_ms, problem *fault);
+
+// The same for a finished task, with its wait for a worker.
+bool work_count_task(work *job, work_phase phase, const task *done, double compute_ms, problem *fault);
+
+#endif

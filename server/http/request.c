@@ -1,0 +1,22 @@
+#include "http/request.h"
+
+#include "http/intake.h"
+
+void request_init(request *call) {
+    work_init(&call->job);
+    call->loading.job = call->reply.job = &call->job;
+}
+
+bool request_answer(request *call, bool has_body) {
+    return intake_finish(call, has_body) && call->route->answer(call) &&
+           stream_start(&call->reply, &call->fault);
+}
+
+void request_free(request *call) {
+    stream_free(&call->reply);
+    loader_free(&call->loading);
+    work_free(&call->job);
+    body_free(&call->body);
+    npy_free(&call->npy);
+    json_decref(call->fields);
+}

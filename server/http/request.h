@@ -1,0 +1,52 @@
+// A request and its route: all that the HTTP layer and an endpoint know of each other.
+#ifndef GRIDLENS_HTTP_REQUEST_H
+#define GRIDLENS_HTTP_REQUEST_H
+
+#include "engine/loader.h"
+#include "engine/stream.h"
+#include "json/body.h"
+#include "json/npy.h"
+
+#define MEDIA_JSON "application/json"
+#define MEDIA_NPY "application/x-npy"
+
+enum { METHOD_GET = 1, METHOD_POST = 2 };
+
+typedef struct route route;
+
+// One request. It owns everything here, and frees it all when the reply ends.
+typedef struct {
+    const route *route;
+    const char *accept; // the header, or NULL
+    json_t *fields;     // those of the query, and once it is read those of the body too
+    bool is_npy;
+    json_body body;
+    npy_reader npy;
+    segment_sink sink;
+    loader loading;
+    work job;
+    stream reply;
+    const char *reply_type;
+    problem fault;
+} request;
+
+struct route {
+    const char *path;
+    unsigned methods;
+    body_form form;
+    bool takes_npy;
+    double cpu_ns_per_byte; // of bulk JSON, for the whole job on one core; `auto` weighs this
+    // Called with the field names checked and the bulk data stored. Fills in the reply or sets the fault.
+    bool (*answer)(request *call);
+};
+
+// `call` is zeroed.
+void request_init(request *call);
+
+// Once the body has ended: finishes taking it in, calls the route and starts the reply. It may wait for
+// workers.
+bool request_answer(request *call, bool has_body);
+
+void request_free(request *call);
+
+#endif

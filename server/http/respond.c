@@ -1,0 +1,149 @@
+#include "http/respond.h"
+
+#include "base/clock.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { PULLED_AT_ONCE = 256 << 10, MOST_HEADERS = 10 };
+
+typedef struct {
+    const char *names[MOST_HEADERS], *values[MOST_HEADERS];
+    size_t count;
+} header_list;
+
+static void add_header(header_list *headers, const char *name, const char *value) {
+    headers->names[headers->count] = name;
+    headers->values[headers->count++] = value;
+}
+
+static header_list common_headers(const char *type, const char *origin) {
+    header_list headers = {0};
+    if (type)
+        add_header(&headers, "Content-Type", type);
+    add_header(&headers, "X-Content-Type-Options", "nosniff");
+    if (origin) {
+        add_header(&headers, "Access-Control-Allow-Origin", origin);
+        add_header(&headers, "Access-Control-Expose-Headers", "Server-Timing, Retry-After");
+        add_header(&headers, "Vary", "Origin");
+    }
+    return headers;
+}
+
+static enum MHD_Result queue(struct MHD_Connection *connection, unsigned status, struct MHD_Response *response,
+                             const header_list *headers) {
+    if (!response)
+        return MHD_NO;
+    enum MHD_Result ok = MHD_YES;
+    for (size_t i = 0; ok && i < headers->count; i++)
+        ok = MHD_add_response_header(response, headers->names[i], headers->values[i]);
+    ok = ok ? MHD_queue_response(connection, status, response) : MHD_NO;
+    MHD_destroy_response(response);
+    return ok;
+}
+
+static void write_server_timing(buffer *text, const work *job) {
+    const backend *runner = work_backend(job);
+    buffer_print(text, "backend;desc=\"%s\", device;desc=\"%s\"", runner->run->name, runner->device_name);
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        buffer_print(text, ", %s;dur=%.3f", work_phase_names[phase], job->phase_ms[phase]);
+    buffer_print(text, ", total;dur=%.3f", clock_ms() - job->started_at);
+}
+
+enum MHD_Result respond_reply(struct MHD_Connection *connection, const request *call, const char *origin,
+                              MHD_ContentReaderCallback pull, void *context) {
+    const stream *reply = &call->reply;
+    header_list headers = common_headers(call->reply_type, origin);
+    buffer timing = {0};
+    if (work_backend(&call->job) && strcmp(call->reply_type, MEDIA_JSON) != 0)
+        write_server_timing(&timing, &call->job);
+    if (timing.data)
+        add_header(&headers, "Server-Timing", timing.data);
+    struct MHD_Response *response =
+        reply->whole
+            ? MHD_create_response_from_buffer(reply->length, (void *)reply->whole, MHD_RESPMEM_PERSISTENT)
+            : MHD_create_response_from_callback(reply->length ? reply->length : MHD_SIZE_UNKNOWN,
+                                                PULLED_AT_ONCE, pull, context, NULL);
+    enum MHD_Result result = queue(connection, MHD_HTTP_OK, response, &headers);
+    buffer_free(&timing);
+    return result;
+}
+
+static const char *allowed_methods(const route *found) {
+    return found->methods == METHOD_GET    ? "GET, HEAD"
+           : found->methods == METHOD_POST ? "POST"
+                                           : "GET, HEAD, POST";
+}
+
+// Quoted input may be cut in the middle of a character, or not be UTF-8 at all.
+static json_t *string_of(char *text) {
+    json_t *string = json_string(text);
+    for (char *at = text; !string && *at; at++)
+        *at = (char)(*at & 0x80 ? '?' : *at);
+    return string ? string : json_string(text);
+}
+
+// Gives the caller the text, or NULL.
+static char *write_document(problem fault) {
+    unsigned status = problem_status(fault.code);
+    json_t *document =
+        json_pack("{ss,ss,si,ss,so}", "type", "about:blank", "title", MHD_get_reason_phrase_for(status),
+                  "status", status, "code", problem_name(fault.code), "detail", string_of(fault.detail));
+    if (*fault.pointer)
+        json_object_set_new(document, "pointer", string_of(fault.pointer));
+    if (fault.place.line) {
+        json_object_set_new(document, "line", json_integer((json_int_t)fault.place.line));
+        json_object_set_new(document, "column", json_integer((json_int_t)fault.place.column));
+    }
+    char *text = json_dumps(document, JSON_COMPACT), *line = NULL;
+    json_decref(document);
+    if (text && asprintf(&line, "%s\n", text) < 0)
+        line = NULL;
+    free(text);
+    return line;
+}
+
+static header_list problem_headers(const request *call, const char *origin) {
+    header_list headers = common_headers("application/problem+json", origin);
+    if (call->fault.code == PROBLEM_METHOD_NOT_ALLOWED)
+        add_header(&headers, "Allow", allowed_methods(call->route));
+    if (call->fault.code == PROBLEM_UNAVAILABLE)
+        add_header(&headers, "Retry-After", "1");
+    return headers;
+}
+
+enum MHD_Result respond_problem(struct MHD_Connection *connection, const request *call, const char *origin) {
+    header_list headers = problem_headers(call, origin);
+    char *text = write_document(call->fault);
+    struct MHD_Response *response =
+        text ? MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_COPY) : NULL;
+    free(text);
+    return queue(connection, problem_status(call->fault.code), response, &headers);
+}
+
+void respond_problem_now(int socket, const request *call, const char *origin) {
+    header_list headers = problem_headers(call, origin);
+    unsigned status = problem_status(call->fault.code);
+    char *text = write_document(call->fault);
+    if (!text)
+        return;
+    buffer message = {0};
+    buffer_print(&message, "HTTP/1.1 %u %s\r\nConnection: close\r\n", status,
+                 MHD_get_reason_phrase_for(status));
+    for (size_t i = 0; i < headers.count; i++)
+        buffer_print(&message, "%s: %s\r\n", headers.names[i], headers.values[i]);
+    buffer_print(&message, "Content-Length: %zu\r\n\r\n%s", strlen(text), text);
+    if (!message.failed)
+        send(socket, message.data, message.length, MSG_NOSIGNAL | MSG_DONTWAIT);
+    buffer_free(&message);
+    free(text);
+}
+
+enum MHD_Result respond_preflight(struct MHD_Connection *connection, const request *call, const char *origin) {
+    header_list headers = common_headers(NULL, origin);
+    add_header(&headers, "Access-Control-Allow-Methods", allowed_methods(call->route));
+    add_header(&headers, "Access-Control-Allow-Headers", "Content-Type");
+    add_header(&headers, "Access-Control-Max-Age", "600");
+    return queue(connection, MHD_HTTP_NO_CONTENT,
+                 MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT), &headers);
+}

@@ -1,0 +1,319 @@
+#include "json/body.h"
+
+#include "base/limit.h"
+#include "base/names.h"
+#include "json/fields.h"
+#include "json/place.h"
+
+#include <ctype.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+static void outline_step(body_outline *outline, char c, size_t at) {
+    bool names_field = outline->depth == 1 && outline->previous != ':';
+    if (outline->in_string) {
+        outline->in_string = outline->escaped || c != '"';
+        outline->escaped = !outline->escaped && c == '\\';
+        if (!outline->in_string && names_field)
+            outline->key_end = at + 1;
+        return;
+    }
+    outline->in_string = c == '"';
+    if (outline->in_string && names_field)
+        outline->key_start = outline->key_end = at;
+    if (c == '[' || c == '{')
+        outline->depth++;
+    else if ((c == ']' || c == '}') && outline->depth > 0)
+        outline->depth--;
+    if (!array_is_space(c) && c != '"')
+        outline->previous = c;
+}
+
+// Gives the caller the outline's key as a string, or NULL.
+static json_t *outline_key(const json_body *body, const body_outline *outline) {
+    return json_loadb(body->envelope.data + outline->key_start, outline->key_end - outline->key_start,
+                      JSON_DECODE_ANY, NULL);
+}
+
+static size_t mark_length(const json_body *body) {
+    return body->opening_length >= 3 && memcmp(body->opening, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+}
+
+// Where a byte of the envelope was in the body.
+static text_place place_in_body(const json_body *body, size_t at) {
+    size_t from = MIN(mark_length(body), at);
+    text_place place = {from, 1, 1};
+    for (size_t i = 0; i < body->lift_count && body->lifts[i].resumes_at <= at; i++) {
+        from = body->lifts[i].resumes_at;
+        place = body->lifts[i].resumes;
+    }
+    return place_after(place, body->envelope.data + from, at - from);
+}
+
+void body_begin(json_body *body, const body_form *form, uint64_t expected_bytes, const segment_sink *sink) {
+    body->form = form;
+    body->expected_bytes = expected_bytes;
+    body->sink = sink;
+}
+
+const bulk_array *body_array(const json_body *body, const char *name) {
+    for (size_t i = 0; i < body->lift_count; i++)
+        if (strcmp(body->lifts[i].array.field->name, name) == 0)
+            return &body->lifts[i].array;
+    return NULL;
+}
+
+// Starts to lift the array that has just opened, if it is a bulk field's.
+static bool try_lifting(json_body *body, problem *fault) {
+    const bulk_field *fields = body->form->bulk, *field = NULL;
+    if (body->outline.depth == 1) {
+        field = fields->name && fields->holds == BULK_VECTORS && body->outline.key_end == 0 && !body->is_bare
+                    ? fields
+                    : NULL;
+        body->is_bare |= field != NULL;
+    } else if (fields->name && !body->is_bare) {
+        json_t *key = outline_key(body, &body->outline);
+        for (size_t i = 0; key && i < BODY_MOST_ARRAYS && fields[i].name; i++)
+            field = strcmp(fields[i].name, json_string_value(key)) == 0 ? &fields[i] : field;
+        json_decref(key);
+    }
+    if (!field)
+        return true;
+    text_place place = place_in_body(body, body->envelope.length);
+    if (body_array(body, field->name)) {
+        fields_refuse_repeated(field->name, fault);
+        fault->place = place;
+        return false;
+    }
+    const bulk_array *last = body->lift_count ? &body->lifts[body->lift_count - 1].array : NULL;
+    bulk_begin(&body->bulk, field, body->is_bare, last ? last->start + last->count : 0, place,
+               body->expected_bytes, body->sink);
+    body->in_bulk = true;
+    return true;
+}
+
+static void end_lifting(json_body *body) {
+    outline_step(&body->outline, ']', body->envelope.length);
+    buffer_add(&body->envelope, "]", 1);
+    body->lifts[body->lift_count++] =
+        (body_lift){body->bulk.array, body->envelope.length, bulk_place(&body->bulk)};
+    body->in_bulk = false;
+}
+
+// Python writes ord=inf as a bare word. A string of the same length keeps every place as it was.
+static void quote_infinity(json_body *body) {
+    buffer *text = &body->envelope;
+    if (body->outline.depth == 1 && text->length > 8 &&
+        memcmp(text->data + text->length - 8, "Infinity", 8) == 0 && text->data[text->length - 9] != '-')
+        memcpy(text->data + text->length - 8, "   \"inf\"", 8);
+}
+
+// A misspelt bulk field is the usual reason for a large envelope.
+static bool refuse_envelope(const json_body *body, problem *fault) {
+    json_t *key = outline_key(body, &body->outline);
+    if (!key || fields_check_name(body->form->fields, json_string_value(key), fault)) {
+        problem_set(fault, PROBLEM_TOO_LARGE,
+                    "The body has too much text outside its arrays of vectors or indices.");
+        limit_explain(fault, LIMIT_ENVELOPE);
+    }
+    json_decref(key);
+    fault->place = place_in_body(body, body->envelope.length);
+    return false;
+}
+
+// Takes text up to the next character that needs a look, and with it.
+static bool feed_envelope(json_body *body, const char **data, const char *end, problem *fault) {
+    body_outline *outline = &body->outline;
+    const char *start = *data, *at = start;
+    bool opens_array = false, ends_word = false;
+    while (at < end && !opens_array && !ends_word && outline->depth <= limit_of(LIMIT_DEPTH)) {
+        bool outside = !outline->in_string;
+        opens_array =
+            outside && *at == '[' && (outline->depth == 0 || (outline->depth == 1 && outline->previous == ':'));
+        ends_word = outside && *at == 'y';
+        outline_step(outline, *at, body->envelope.length + (size_t)(at - start));
+        at++;
+    }
+    buffer_add(&body->envelope, start, (size_t)(at - start));
+    *data = at;
+    if (body->envelope.failed)
+        return problem_no_memory(fault);
+    if (outline->depth > limit_of(LIMIT_DEPTH))
+        return place_refuse_depth(fault, place_in_body(body, body->envelope.length - 1));
+    if (body->envelope.length > limit_of(LIMIT_ENVELOPE))
+        return refuse_envelope(body, fault);
+    if (ends_word)
+        quote_infinity(body);
+    return !opens_array || try_lifting(body, fault);
+}
+
+bool body_feed(json_body *body, const char *data, size_t length, problem *fault) {
+    size_t kept = MIN(length, sizeof body->opening - body->opening_length);
+    memcpy(body->opening + body->opening_length, data, kept);
+    body->opening_length += kept;
+    for (const char *end = data + length; data < end;) {
+        if (!(body->in_bulk ? bulk_feed(&body->bulk, &data, end, fault)
+                            : feed_envelope(body, &data, end, fault)))
+            return false;
+        if (body->in_bulk && body->bulk.is_closed)
+            end_lifting(body);
+    }
+    return true;
+}
+
+// Jansson quotes the token that it stopped at, and gives the place just after it.
+static size_t token_start(const json_body *body, const json_error_t *error, size_t end) {
+    const char *near = strstr(error->text, " near '");
+    size_t length = near ? strlen(near) - strlen(" near ''") : 0;
+    return length <= end && (!near || memcmp(body->envelope.data + end - length, near + 7, length) == 0)
+               ? end - length
+               : end;
+}
+
+// Bad values are pointed at by the outermost field that holds them.
+static void refuse_value(const json_body *body, const json_error_t *error, size_t end, problem *fault) {
+    body_outline outline = {0};
+    for (size_t i = 0; i < end; i++)
+        outline_step(&outline, body->envelope.data[i], i);
+    json_t *key = outline_key(body, &outline);
+    const char *name = key ? json_string_value(key) : "";
+    if (json_error_code(error) == json_error_duplicate_key && outline.depth == 1) {
+        fields_refuse_repeated(name, fault);
+    } else {
+        problem_set(fault, PROBLEM_INVALID_REQUEST, "\"%.40s\" holds a %s.", name,
+                    json_error_code(error) == json_error_duplicate_key ? "field twice. Remove one"
+                                                                       : "number that is far too large");
+        place_add_key(fault->pointer, sizeof fault->pointer, name, strlen(name));
+    }
+    json_decref(key);
+}
+
+static void refuse_syntax(const json_body *body, const json_error_t *error, size_t start, problem *fault) {
+    const char *text = body->envelope.data;
+    size_t before = start;
+    while (before > 0 && array_is_space(text[before - 1]))
+        before--;
+    char previous = (char)(before > 0 ? text[before - 1] : ' ');
+    problem_set(fault, PROBLEM_MALFORMED_JSON, "The body is not JSON: %s.", error->text);
+    size_t plain_length = strlen(fault->detail);
+    place_advise(fault, previous, text + start, body->envelope.length - start);
+    if (strlen(fault->detail) > plain_length)
+        return;
+    if (json_error_code(error) == json_error_invalid_utf8)
+        problem_add(fault, " Save it in the UTF-8 encoding.");
+    else if (json_error_code(error) == json_error_premature_end_of_input)
+        problem_add(fault, " Is the file cut short, or a bracket missing?");
+    else if (json_error_code(error) == json_error_end_of_input_expected)
+        problem_add(fault, " Send one JSON value, with all rows in one array.");
+    else if (before <= mark_length(body) && text[start] == '@')
+        problem_add(fault, " To send a file, use curl --data-binary @file.");
+    else if (before <= mark_length(body))
+        problem_add(fault, " Send an object in braces. CSV and form fields are not read.");
+    else if (isalpha((unsigned char)text[start]))
+        problem_add(fault, " Names and text need double quotes, which a shell may have removed.");
+}
+
+static json_t *parse_envelope(const json_body *body, json_error_t *error) {
+    const char *text = body->envelope.data + mark_length(body);
+    size_t length = body->envelope.length - mark_length(body);
+    json_t *root = json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, error);
+    // Jansson stops at an integer of 2^63 or more. As a real it reaches the field that can say what is allowed.
+    if (!root && json_error_code(error) == json_error_numeric_overflow)
+        root =
+            json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, error);
+    return root;
+}
+
+static void explain(const json_body *body, const json_error_t *error, problem *fault) {
+    size_t end = MIN(mark_length(body) + (size_t)error->position, body->envelope.length);
+    size_t start = token_start(body, error, end);
+    enum json_error_code code = json_error_code(error);
+    if (code == json_error_out_of_memory)
+        problem_no_memory(fault);
+    else if (code == json_error_duplicate_key || code == json_error_numeric_overflow)
+        refuse_value(body, error, end, fault);
+    else
+        refuse_syntax(body, error, start, fault);
+    fault->place = place_in_body(body, start);
+}
+
+json_t *body_finish(json_body *body, problem *fault) {
+    if (body->in_bulk) {
+        if (!bulk_cut_short(&body->bulk, fault))
+            return NULL;
+        end_lifting(body);
+    }
+    if (body->envelope.failed) {
+        problem_no_memory(fault);
+        return NULL;
+    }
+    json_error_t error;
+    json_t *root = parse_envelope(body, &error);
+    if (!root)
+        explain(body, &error, fault);
+    if (!root || json_is_object(root))
+        return root;
+    if (body->is_bare) {
+        json_t *wrapped = json_pack("{so}", body->form->bulk->name, root);
+        if (!wrapped)
+            problem_no_memory(fault);
+        return wrapped;
+    }
+    problem_set(fault, PROBLEM_INVALID_REQUEST, "The body must be a JSON object in braces.%s",
+                json_is_string(root) ? " It is a string: was it encoded twice?" : "");
+    json_decref(root);
+    return NULL;
+}
+
+json_t *body_peek(json_body *body) {
+    size_t length = body->envelope.length, skipped = mark_length(body);
+    buffer_add_string(&body->envelope, "]}");
+    if (body->envelope.failed)
+        return NULL;
+    json_t *root = json_loadb(body->envelope.data + skipped, body->envelope.length - skipped, 0, NULL);
+    body->envelope.length = length;
+    return root;
+}
+
+static const char *other_format(const json_body *body) {
+    static const struct {
+        const char *magic, *detail;
+    } formats[] = {
+        {"\x93NUMPY", "The body is a .npy file. Send it to /v1/norm with --data-binary and the header "
+                      "Content-Type: application/x-npy."},
+        {"\x1F\x8B", "The body is compressed with gzip. Send it unpacked."},
+        {"PK\x03\x04", "The body is a zip archive, such as .npz or .xlsx. Send JSON or one .npy file."},
+    };
+    const char *opening = body->opening;
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strncmp(opening, formats[i].magic, strlen(formats[i].magic)) == 0)
+            return formats[i].detail;
+    bool is_wide = strncmp(opening, "\xFF\xFE", 2) == 0 || strncmp(opening, "\xFE\xFF", 2) == 0 ||
+                   memchr(opening, 0, MIN(body->opening_length, 2));
+    return is_wide ? "The body's encoding is UTF-16 or UTF-32. Save it as UTF-8." : NULL;
+}
+
+void body_blame(json_body *body, problem *fault) {
+    const char *format = other_format(body);
+    if (format) {
+        problem_set(fault, PROBLEM_MALFORMED_JSON, "%s", format);
+        fault->place = (text_place){0, 1, 1};
+        return;
+    }
+    if (!fault->place.line || body->envelope.failed)
+        return;
+    json_error_t error;
+    json_t *root = parse_envelope(body, &error);
+    // The envelope may stop in the middle of a token, so only an error before its end counts.
+    if (!root && mark_length(body) + (size_t)error.position + 4 < body->envelope.length) {
+        problem earlier;
+        explain(body, &error, &earlier);
+        problem_prefer(fault, &earlier);
+    }
+    json_decref(root);
+}
+
+void body_free(json_body *body) {
+    bulk_free(&body->bulk);
+    buffer_free(&body->envelope);
+}

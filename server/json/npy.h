@@ -1,0 +1,28 @@
+// NumPy's .npy format: reads a file as it arrives, and writes a header.
+#ifndef GRIDLENS_JSON_NPY_H
+#define GRIDLENS_JSON_NPY_H
+
+#include "base/buffer.h"
+#include "core/matrix.h"
+#include "json/segment.h"
+
+typedef struct {
+    const segment_sink *sink;
+    uint64_t expected_bytes; // of the whole file; 0 if unknown
+    buffer header;
+    bool has_header, is_flat;
+    matrix values; // without its data, which goes to the sink
+    uint64_t data_bytes, received;
+    segment open;
+} npy_reader;
+
+// `reader` is zeroed. The sink must outlive it.
+void npy_begin(npy_reader *reader, uint64_t expected_bytes, const segment_sink *sink);
+bool npy_feed(npy_reader *reader, const char *data, size_t length, problem *fault);
+bool npy_finish(const npy_reader *reader, problem *fault);
+void npy_free(npy_reader *reader);
+
+// `type` is NumPy's, such as "<f8". With no columns the array has one dimension.
+void npy_write_header(buffer *out, const char *type, uint64_t rows, uint64_t columns);
+
+#endif

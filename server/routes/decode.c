@@ -1,0 +1,99 @@
+#include "routes/decode.h"
+
+#include "engine/launch.h"
+#include "json/fields.h"
+#include "json/place.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static const struct {
+    const char *name, *media_type, *content_type;
+} formats[FORMAT_COUNT] = {
+    [FORMAT_JSON] = {"json", MEDIA_JSON, MEDIA_JSON},
+    [FORMAT_CSV] = {"csv", "text/csv", "text/csv; charset=utf-8"},
+    [FORMAT_NPY] = {"npy", MEDIA_NPY, MEDIA_NPY},
+    [FORMAT_DIAGRAM] = {"diagram", "text/plain", "text/plain; charset=utf-8"},
+};
+
+_Static_assert(FORMAT_JSON == (int)TEXT_JSON && FORMAT_CSV == (int)TEXT_CSV && FORMAT_NPY == (int)TEXT_BINARY,
+               "a list's format is cast from the reply's");
+
+bool decode_require(request *call, const char *name, const char *example) {
+    if (json_object_get(call->fields, name))
+        return true;
+    problem_set(&call->fault, PROBLEM_INVALID_REQUEST, "\"%s\" is missing. Add it, as in \"%s\": %s.", name,
+                name, example);
+    place_add_key(call->fault.pointer, sizeof call->fault.pointer, name, strlen(name));
+    return false;
+}
+
+bool decode_check_rows(request *call, const char *pointer, uint64_t rows) {
+    if (rows <= limit_of(LIMIT_ROWS))
+        return true;
+    problem_at(&call->fault, PROBLEM_TOO_MUCH_WORK, pointer,
+               "The reply would have %" PRIu64 " rows. Send the request in parts.", rows);
+    return limit_explain(&call->fault, LIMIT_ROWS);
+}
+
+static bool decode_data(request *call, layout *launch) {
+    bool has_extent = json_object_get(call->fields, "extent");
+    if (!has_extent && !json_object_get(call->fields, "pitch"))
+        return true;
+    if (launch->scheme != SCHEME_GLOBAL)
+        return problem_at(
+            &call->fault, PROBLEM_INVALID_REQUEST, has_extent ? "/extent" : "/pitch",
+            "Only the scheme global has an extent and a pitch. Remove them, or change the scheme.");
+    if (has_extent)
+        launch->extent = (axes){1, 1, 1};
+    if (!fields_axes(call->fields, "extent", &launch->extent, &call->fault))
+        return false;
+    launch->pitch = launch->extent.x;
+    return fields_count(call->fields, "pitch", &launch->pitch, &call->fault) &&
+           launch_check_data(launch, &call->fault);
+}
+
+bool decode_launch(request *call, layout *launch) {
+    *launch = (layout){.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    int chosen = SCHEME_GLOBAL;
+    bool ok = decode_require(call, "grid", "[2, 2]") && decode_require(call, "block", "[16, 16]") &&
+              fields_axes(call->fields, "grid", &launch->grid, &call->fault) &&
+              fields_axes(call->fields, "block", &launch->block, &call->fault) &&
+              fields_choice(call->fields, "scheme", launch_scheme_names, &chosen, &call->fault);
+    launch->scheme = (scheme)chosen;
+    return ok && launch_check(launch, &call->fault) && decode_data(call, launch);
+}
+
+// The first of the highest quality among the types that are named in full. A wildcard leaves JSON.
+static reply_format accepted_format(const char *accept, reply_format last) {
+    reply_format best = FORMAT_JSON;
+    double best_quality = 0;
+    while (accept && *(accept += strspn(accept, ", \t"))) {
+        size_t length = strcspn(accept, ","), type_length = strcspn(accept, ",; \t");
+        const char *weight = memmem(accept, length, "q=", 2);
+        double quality = weight ? strtod(weight + 2, NULL) : 1;
+        for (reply_format format = FORMAT_JSON; format <= last; format++) {
+            const char *type = formats[format].media_type;
+            if (quality > best_quality && strlen(type) == type_length &&
+                strncasecmp(accept, type, type_length) == 0) {
+                best = format;
+                best_quality = quality;
+            }
+        }
+        accept += length;
+    }
+    return best;
+}
+
+bool decode_format(request *call, reply_format last, reply_format *format) {
+    const char *names[FORMAT_COUNT + 1] = {0};
+    for (reply_format each = FORMAT_JSON; each <= last; each++)
+        names[each] = formats[each].name;
+    int chosen = accepted_format(call->accept, last);
+    if (!fields_choice(call->fields, "format", names, &chosen, &call->fault))
+        return false;
+    *format = (reply_format)chosen;
+    call->reply_type = formats[chosen].content_type;
+    return true;
+}

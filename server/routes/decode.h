@@ -1,0 +1,22 @@
+// Reads the fields that several endpoints share. A function that fails sets the request's fault.
+#ifndef GRIDLENS_ROUTES_DECODE_H
+#define GRIDLENS_ROUTES_DECODE_H
+
+#include "http/request.h"
+
+#define LAUNCH_FIELDS "grid", "block", "scheme", "extent", "pitch"
+
+// The first three are those of text_format.
+typedef enum { FORMAT_JSON, FORMAT_CSV, FORMAT_NPY, FORMAT_DIAGRAM, FORMAT_COUNT } reply_format;
+
+bool decode_require(request *call, const char *name, const char *example);
+
+// Refuses bulk data that would give more results than one reply may hold.
+bool decode_check_rows(request *call, const char *pointer, uint64_t rows);
+
+bool decode_launch(request *call, layout *launch);
+
+// Takes `format`, or else Accept, among the formats up to `last`, and sets the reply's type.
+bool decode_format(request *call, reply_format last, reply_format *format);
+
+#endif

@@ -1,0 +1,67 @@
+#include "routes/encode.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+static int add_dumped(const char *text, size_t length, void *out) {
+    buffer_add(out, text, length);
+    return 0;
+}
+
+static void add_json(buffer *out, json_t *value) {
+    out->failed |= json_dump_callback(value, add_dumped, out, JSON_COMPACT | JSON_ENCODE_ANY) != 0;
+    json_decref(value);
+}
+
+// To a tenth of a microsecond, since the smallest requests take less than one.
+static void add_milliseconds(buffer *out, const char *name, double ms, const char *after) {
+    char digits[DECIMAL_LONGEST_DOUBLE + DECIMAL_WRITE_AHEAD];
+    buffer_add_string(out, name);
+    buffer_add_string(out, "_ms\":");
+    buffer_add(out, digits,
+               (size_t)(decimal_write_double(digits, ms > 0 ? round(ms * 1e4) / 1e4 : 0) - digits));
+    buffer_add_string(out, after);
+}
+
+static void close_reply(buffer *out, const work *job) {
+    buffer_add_string(out, ",\"timings\":{\"");
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        add_milliseconds(out, work_phase_names[phase], job->phase_ms[phase], ",\"");
+    add_milliseconds(out, "total", clock_ms() - job->started_at, "}}\n");
+}
+
+void encode_open(request *call) {
+    const backend *runner = work_backend(&call->job);
+    call->reply_type = MEDIA_JSON;
+    call->reply.close_text = close_reply;
+    buffer_add_string(&call->reply.text, "{\"backend\":");
+    add_json(&call->reply.text, json_string(runner->run->name));
+    encode_string(call, "device", runner->device_name);
+}
+
+void encode_name(request *call, const char *name, const char *opening) {
+    buffer *out = &call->reply.text;
+    buffer_add_string(out, out->length && out->data[out->length - 1] == '{' ? "\"" : ",\"");
+    buffer_add_string(out, name);
+    buffer_add_string(out, "\":");
+    buffer_add_string(out, opening);
+}
+
+void encode_integer(request *call, const char *name, uint64_t value) {
+    char digits[22 + DECIMAL_WRITE_AHEAD];
+    *decimal_write_json_integer(digits, (int64_t)value) = '\0';
+    encode_name(call, name, digits);
+}
+
+void encode_string(request *call, const char *name, const char *value) {
+    encode_name(call, name, "");
+    add_json(&call->reply.text, json_string(value));
+}
+
+bool encode_document(request *call, json_t *document) {
+    call->reply_type = MEDIA_JSON;
+    add_json(&call->reply.text, document);
+    buffer_add_string(&call->reply.text, "\n");
+    return true;
+}

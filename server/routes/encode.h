@@ -1,0 +1,21 @@
+// Writes the frame of a JSON reply, around the lists that the engine streams into it.
+#ifndef GRIDLENS_ROUTES_ENCODE_H
+#define GRIDLENS_ROUTES_ENCODE_H
+
+#include "http/request.h"
+
+// Opens a compute reply with its backend and device. Its timings and closing brace are added when it ends. The
+// job must be placed.
+void encode_open(request *call);
+
+// Each of these adds one member, after a comma.
+void encode_integer(request *call, const char *name, uint64_t value);
+void encode_string(request *call, const char *name, const char *value);
+
+// Adds a member up to its value, or its opening bracket.
+void encode_name(request *call, const char *name, const char *opening);
+
+// Makes a small document the whole reply, and frees it. NULL stands for a lack of memory.
+bool encode_document(request *call, json_t *document);
+
+#endif

@@ -1,0 +1,3 @@
+#include "routes/routes.h"
+
+const route *const all_routes[] = {&map_route, &locate_route, &norm_route, &devices_route, &health_route, NULL};

@@ -1,0 +1,12 @@
+// The endpoints. Each has a file of its own, and a row in routes.c.
+#ifndef GRIDLENS_ROUTES_ROUTES_H
+#define GRIDLENS_ROUTES_ROUTES_H
+
+#include "http/request.h"
+
+extern const route map_route, locate_route, norm_route, devices_route, health_route;
+
+// Ends in NULL.
+extern const route *const all_routes[];
+
+#endif
