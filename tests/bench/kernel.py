@@ -1,0 +1,60 @@
+"""The norm kernel's bandwidth beside a device copy, PyTorch and CuPy."""
+
+import json
+import statistics
+import subprocess
+
+from harness import BUILD, print_table
+
+ROW_LENGTHS = (3, 17, 128, 4096, 2**26)
+OTHER_ROW_LENGTHS = (1, 2, 4, 16, 24, 50, 100, 384, 769, 1000, 5000, 100_003)
+BYTES = 2 << 30
+
+
+def measure_ours(lengths):
+    output = subprocess.check_output([BUILD / "bench_kernel", *map(str, lengths)], text=True)
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def measure_libraries(dtype, columns):
+    """Gives GB/s for torch.linalg.vector_norm, the same under torch.compile, and cupy.linalg.norm."""
+    import cupy
+    import torch
+
+    kind = getattr(torch, dtype)
+    values = torch.randn(BYTES // kind.itemsize // columns, columns, dtype=kind, device="cuda")
+    shared = cupy.asarray(values)
+
+    def rate(work):
+        times = []
+        for _ in range(7):
+            start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+            work()
+            start.record()
+            work()
+            stop.record()
+            stop.synchronize()
+            times.append(start.elapsed_time(stop))
+        return round((values.nbytes + len(values) * kind.itemsize) / statistics.median(times) / 1e6)
+
+    torch.compiler.reset()
+    compiled = torch.compile(lambda rows: torch.linalg.vector_norm(rows, dim=1), dynamic=False)
+    return [
+        rate(lambda: torch.linalg.vector_norm(values, dim=1)),
+        rate(lambda: compiled(values)),
+        rate(lambda: cupy.linalg.norm(shared, axis=1)),
+    ]
+
+
+def describe(row):
+    return [row["columns"], row["dtype"], row["gridlens"], row["copy"], f"{row['gridlens'] / row['copy']:.0%}"]
+
+
+def run(with_libraries):
+    header = ["row", "type", "gridlens", "copy", "of copy"]
+    if with_libraries:
+        rows = [describe(row) + measure_libraries(row["dtype"], row["columns"]) for row in measure_ours(ROW_LENGTHS)]
+        print_table("Norm kernel, GB/s (target: 95% of copy)", [*header, "PyTorch", "torch.compile", "CuPy"], rows)
+    else:
+        rows = [describe(row) for row in measure_ours(ROW_LENGTHS + OTHER_ROW_LENGTHS)]
+        print_table("Norm kernel at more row lengths, GB/s", header, rows)

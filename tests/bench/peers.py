@@ -1,0 +1,98 @@
+"""The headline jobs, end to end over HTTP, beside the peers and the bare wire."""
+
+import contextlib
+import io
+import sys
+from pathlib import Path
+
+import numpy as np
+import orjson
+from harness import BUILD, NPY, json_job, norm_job, npy_job, print_table, serve, serve_gridlens, show_ms, vectors
+
+ROUNDS = 3
+PEERS = ("simdjson", "FastAPI")
+
+
+def list_jobs():
+    """Each job with its clients, the peers that do it, and its target on a GPU: a peer and a factor."""
+    million = norm_job(1_000_000)
+    small_table = json_job("/v1/map", {"grid": [2, 2], "block": [4, 4]})
+    large_table = json_job("/v1/map", {"grid": [256, 256], "block": [16, 16], "columns": ["index"]})
+    return [
+        ("1,000,000 vectors", million, 1, PEERS, ("simdjson", 6)),
+        ("the same, 8 clients", million, 8, PEERS[:1], ("simdjson", 5)),
+        ("10,000 vectors", norm_job(10_000), 1, PEERS, ("simdjson", 4)),
+        ("16 vectors", norm_job(16), 1, PEERS, ("wire", 1.5)),
+        ("table of 64 threads", small_table, 1, PEERS[1:], ("wire", 1.5)),
+        ("10,000,000 vectors, .npy", npy_job(vectors(10_000_000)), 1, PEERS[1:], ("FastAPI", 4)),
+        ("index of 2^24 threads", large_table, 1, PEERS[1:], ("FastAPI", 4)),
+    ]
+
+
+def results_of(job, reply):
+    if job.content_type == NPY:
+        return np.load(io.BytesIO(reply))
+    document = orjson.loads(reply)
+    return np.array(document["norms"] if "norms" in document else document["columns"]["index"])
+
+
+def check_agreement(servers, job, peers):
+    """Gives the length of our reply, once every peer has given the same results."""
+    ours = servers["gridlens"].time(job, seconds=0, keep_reply=True)["reply"]
+    expected = results_of(job, ours)
+    for peer in peers:
+        theirs = results_of(job, servers[peer].time(job, seconds=0, keep_reply=True)["reply"])
+        np.testing.assert_allclose(theirs, expected, rtol=1e-15, equal_nan=False)
+    return len(ours)
+
+
+def measure(servers, job, clients, peers):
+    """Gives each contender's middle round, as milliseconds a request. The rounds take turns."""
+    reply_bytes = check_agreement(servers, job, peers)
+    jobs = {"gridlens": job, "wire": job.at(f"/{reply_bytes}")} | dict.fromkeys(peers, job)
+    rounds = {name: [] for name in jobs}
+    for _ in range(ROUNDS):
+        for name, each in jobs.items():
+            figures = servers[name].time(each, clients, seconds=0.3 if clients == 1 else 0.8)
+            rounds[name].append(figures["ms"] if clients == 1 else 1000 / figures["per_second"])
+    return {name: sorted(times) for name, times in rounds.items()}
+
+
+def judge(ms, target):
+    peer, factor = target
+    if peer == "wire":
+        ratio = ms["gridlens"] / ms["wire"]
+        return f"{ratio:.2f}x the wire's time (target {factor}: {'met' if ratio <= factor else 'MISSED'})"
+    ratio = ms[peer] / ms["gridlens"]
+    return f"{ratio:.1f}x {peer} (target {factor}: {'met' if ratio >= factor else 'MISSED'})"
+
+
+def show(times, clients):
+    middle = times[len(times) // 2]
+    text = show_ms(middle) if clients == 1 else f"{1000 / middle:.0f} a second"
+    return f"{text} ±{(times[-1] - times[0]) / 2 / middle:.0%}"
+
+
+def run(has_gpu):
+    commands = {
+        "simdjson": [BUILD / "bench_simdjson"],
+        "FastAPI": [sys.executable, Path(__file__).with_name("peer_fastapi.py"), "gpu" if has_gpu else "cpu"],
+        "wire": [BUILD / "bench_wire"],
+    }
+    rows = []
+    with contextlib.ExitStack() as stack:
+        servers = {"gridlens": stack.enter_context(serve_gridlens())}
+        servers |= {name: stack.enter_context(serve(*command)) for name, command in commands.items()}
+        for name, job, clients, peers, target in list_jobs():
+            if not has_gpu and (clients > 1 or len(job.body) < 1 << 20 and "2^24" not in name):
+                target = None
+            times = measure(servers, job, clients, peers)
+            ms = {who: each[len(each) // 2] for who, each in times.items()}
+            if target and not has_gpu:
+                target = (min(peers, key=ms.get), 1.5)
+            cells = [show(times[who], clients) if who in times else "" for who in servers]
+            rows.append([name, *cells, judge(ms, target) if target else ""])
+            if job.content_type == NPY:
+                plain = servers["FastAPI"].time(job.at("/plain/norm"))["ms"]
+                rows.append(["the same, FastAPI as usually written", "", "", show_ms(plain), "", f"{plain / ms['gridlens']:.1f}x"])
+        print_table("Beside the peers", ["job", *servers, "result"], rows)

@@ -1,0 +1,36 @@
+"""Runs the benchmarks and prints their tables. Usage: run.py [peers|survey|memory|kernel|rows]..."""
+
+import re
+import sys
+from pathlib import Path
+
+import kernel
+import peers
+import survey
+from harness import serve_gridlens
+
+
+def main():
+    with serve_gridlens() as server:
+        found = server.devices()
+    gpus = [device["name"] for device in found["devices"]]
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(f"{', '.join(gpus) or 'No GPU'}; {found['cpu']['threads']} cores of {processor[1] if processor else 'a CPU'}")
+    parts = {
+        "peers": lambda: peers.run(bool(gpus)),
+        "survey": lambda: survey.run(bool(gpus)),
+        "memory": lambda: survey.run_memory(bool(gpus)),
+        "kernel": lambda: kernel.run(with_libraries=True),
+        "rows": lambda: kernel.run(with_libraries=False),
+    }
+    if not set(sys.argv[1:]) <= set(parts):
+        sys.exit(__doc__)
+    for name in sys.argv[1:] or parts:
+        if name in ("kernel", "rows") and not gpus:
+            print(f"\nSkipped {name}: it needs a GPU.")
+        else:
+            parts[name]()
+
+
+if __name__ == "__main__":
+    main()
