@@ -75,6 +75,7 @@ bool admit_request(const site *served, struct MHD_Connection *connection, const 
         return true;
     if (!check_method(method, head, call) || !check_body_headers(connection, head, &call->fault))
         return false;
+    call->is_post = strcmp(method, "POST") == 0;
     call->accept = header(connection, "Accept");
     call->fields = json_object();
     if (!call->fields)

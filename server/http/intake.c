@@ -107,11 +107,18 @@ static bool read_envelope(request *call, problem *fault) {
            work_count(&call->job, PHASE_DECODE, started, clock_ms(), 0, fault);
 }
 
+// A POST may do without a body if its query says what to compute.
+static bool needs_body(const request *call) {
+    size_t options = json_object_get(call->fields, "backend") != NULL;
+    return call->is_post && (!(call->route->methods & METHOD_GET) || json_object_size(call->fields) == options);
+}
+
 bool intake_finish(request *call, bool has_body) {
     problem *fault = &call->fault;
     if (!loader_drain(&call->loading, fault))
         return blame(call);
-    bool ok = call->is_npy ? npy_finish(&call->npy, fault) : !has_body || read_envelope(call, fault);
+    bool ok = call->is_npy ? npy_finish(&call->npy, fault)
+                           : !(has_body || needs_body(call)) || read_envelope(call, fault);
     if (!call->loading.endings)
         return ok || blame(call);
     double cpu_us = (double)call->loading.ending_bytes * call->route->cpu_ns_per_byte / 1000;

@@ -64,7 +64,7 @@ const bulk_array *body_array(const json_body *body, const char *name) {
 }
 
 // Starts to lift the array that has just opened, if it is a bulk field's.
-static bool try_lifting(json_body *body, problem *fault) {
+static void try_lifting(json_body *body) {
     const bulk_field *fields = body->form->bulk, *field = NULL;
     if (body->outline.depth == 1) {
         field = fields->name && fields->holds == BULK_VECTORS && body->outline.key_end == 0 && !body->is_bare
@@ -77,19 +77,13 @@ static bool try_lifting(json_body *body, problem *fault) {
             field = strcmp(fields[i].name, json_string_value(key)) == 0 ? &fields[i] : field;
         json_decref(key);
     }
-    if (!field)
-        return true;
+    if (!field || body_array(body, field->name)) // Jansson refuses a repeated field
+        return;
     text_place place = place_in_body(body, body->envelope.length);
-    if (body_array(body, field->name)) {
-        fields_refuse_repeated(field->name, fault);
-        fault->place = place;
-        return false;
-    }
     const bulk_array *last = body->lift_count ? &body->lifts[body->lift_count - 1].array : NULL;
     bulk_begin(&body->bulk, field, body->is_bare, last ? last->start + last->count : 0, place,
                body->expected_bytes, body->sink);
     body->in_bulk = true;
-    return true;
 }
 
 static void end_lifting(json_body *body) {
@@ -144,7 +138,9 @@ static bool feed_envelope(json_body *body, const char **data, const char *end, p
         return refuse_envelope(body, fault);
     if (ends_word)
         quote_infinity(body);
-    return !opens_array || try_lifting(body, fault);
+    if (opens_array)
+        try_lifting(body);
+    return true;
 }
 
 bool body_feed(json_body *body, const char *data, size_t length, problem *fault) {
@@ -247,6 +243,12 @@ json_t *body_finish(json_body *body, problem *fault) {
         problem_no_memory(fault);
         return NULL;
     }
+    if (!body->envelope.data || !*array_skip_space(body->envelope.data + mark_length(body))) {
+        problem_set(fault, PROBLEM_MALFORMED_JSON,
+                    "The body is empty. Send JSON; with curl, check the file's name.");
+        fault->place = (text_place){0, 1, 1};
+        return NULL;
+    }
     json_error_t error;
     json_t *root = parse_envelope(body, &error);
     if (!root)
@@ -300,7 +302,7 @@ void body_blame(json_body *body, problem *fault) {
         fault->place = (text_place){0, 1, 1};
         return;
     }
-    if (!fault->place.line || body->envelope.failed)
+    if (!fault->place.line || !body->envelope.data || body->envelope.failed)
         return;
     json_error_t error;
     json_t *root = parse_envelope(body, &error);

@@ -109,8 +109,9 @@ static void *run_client(void *context) {
         self->saved = NULL;
     }
     pthread_barrier_wait(&warmed);
-    for (double started = clock_ms(); duration_ms > 0 && self->sample_count < MOST_SAMPLES &&
-                                      (self->sample_count < FEWEST_SAMPLES || self->elapsed_ms < duration_ms);) {
+    for (double started = clock_ms();
+         duration_ms > 0 && self->sample_count < MOST_SAMPLES &&
+         (self->sample_count < FEWEST_SAMPLES || self->elapsed_ms < duration_ms);) {
         exchange(self);
         double elapsed_ms = clock_ms() - started;
         self->samples[self->sample_count++] = elapsed_ms - self->elapsed_ms;

@@ -1,5 +1,5 @@
-// Times the norm kernel alone on 2 GiB, beside a device copy of the same data. Bytes read and written both count.
-// Prints a JSON line for each type and row length. Usage: bench_kernel COLUMNS...
+// Times the norm kernel alone on 2 GiB, beside a device copy of the same data. Bytes read and written both
+// count. Prints a JSON line for each type and row length. Usage: bench_kernel COLUMNS...
 #include "kernels/kernels.h"
 
 #include <algorithm>
@@ -67,8 +67,8 @@ void measure(void *values, void *norms, uint64_t columns) {
     double copy_ms = median_ms([&] { return cudaMemcpyAsync(norms, values, BYTES, cudaMemcpyDeviceToDevice); });
     double ms = median_ms([&] { return kernels_queue_norms(nullptr, &job, 0, rows, norms); });
     check_last_row(static_cast<T *>(norms), rows, columns);
-    printf("{\"dtype\": \"float%zu\", \"columns\": %lu, \"gridlens\": %.0f, \"copy\": %.0f}\n", 8 * sizeof(T), columns,
-           double(rows * (columns + 1) * sizeof(T)) / ms / 1e6, 2.0 * BYTES / copy_ms / 1e6);
+    printf("{\"dtype\": \"float%zu\", \"columns\": %lu, \"gridlens\": %.0f, \"copy\": %.0f}\n", 8 * sizeof(T),
+           columns, double(rows * (columns + 1) * sizeof(T)) / ms / 1e6, 2.0 * BYTES / copy_ms / 1e6);
 }
 
 } // namespace

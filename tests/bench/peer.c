@@ -7,12 +7,14 @@
 // A thread for each connection is the fastest way to serve a few busy clients: none ever waits for another.
 int peer_serve(MHD_AccessHandlerCallback handler) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    struct MHD_Daemon *server = MHD_start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_TURBO, 0, NULL, NULL, handler, NULL,
-        MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)256 << 10, MHD_OPTION_END);
+    struct MHD_Daemon *server =
+        MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_TURBO, 0, NULL,
+                         NULL, handler, NULL, MHD_OPTION_SOCK_ADDR, &address,
+                         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)256 << 10, MHD_OPTION_END);
     if (!server)
         return 1;
-    fprintf(stderr, "listening on http://127.0.0.1:%d\n", MHD_get_daemon_info(server, MHD_DAEMON_INFO_BIND_PORT)->port);
+    fprintf(stderr, "listening on http://127.0.0.1:%d\n",
+            MHD_get_daemon_info(server, MHD_DAEMON_INFO_BIND_PORT)->port);
     for (;;)
         pause();
 }

@@ -46,8 +46,8 @@ size_t write(size_t count) {
     return size_t(stpcpy(out - (count > 0), "]}") - own.reply.data());
 }
 
-MHD_Result handle(void *, MHD_Connection *connection, const char *, const char *, const char *, const char *data,
-                  size_t *length, void **state) {
+MHD_Result handle(void *, MHD_Connection *connection, const char *, const char *, const char *,
+                  const char *data, size_t *length, void **state) {
     if (!*state) {
         *state = &own;
         own.length = 0;

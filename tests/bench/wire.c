@@ -8,8 +8,9 @@
 
 static char *filler;
 
-static enum MHD_Result handle(void *unused, struct MHD_Connection *connection, const char *path, const char *method,
-                              const char *version, const char *data, size_t *length, void **state) {
+static enum MHD_Result handle(void *unused, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *data, size_t *length,
+                              void **state) {
     (void)unused, (void)method, (void)version, (void)data;
     if (!*state || *length > 0) {
         *state = filler;

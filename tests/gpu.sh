@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# The checks that need a GPU, on a finished build with tests.
+# Usage: tests/gpu.sh BUILD_FOLDER [suite|sanitizer|decimals]...   (default: all three)
+set -euo pipefail
+build=$(realpath "$1")
+shift
+cd "$(dirname "$0")/.."
+jobs=()
+
+start() {
+    "$@" &
+    jobs+=($!)
+}
+
+finish() {
+    local failed=0
+    for job in "${jobs[@]}"; do wait "$job" || failed=1; done
+    jobs=()
+    return $failed
+}
+
+# Prints a command's closing lines, or all but the passes if it fails.
+quietly() {
+    local output
+    if output=$("$@" 2>&1); then
+        echo "ok: ${*//$build\//}: $(grep -E 'PASSED|SKIPPED.*test\(s\)|SUMMARY|passed' <<<"$output" | xargs)"
+    else
+        echo "FAILED: $*"
+        grep -v -E '\[ +(RUN|OK) +\]' <<<"$output" | tail -n 40
+        return 1
+    fi
+}
+
+api_tests() {
+    GRIDLENSD="$1 $build/gridlensd" "${PYTHON:-python3}" -m pytest -q --tb=short -p no:cacheprovider tests/api "${@:2}"
+}
+
+suite() {
+    for program in "$build"/test_*; do start quietly env GRIDLENS_TEST_MUTATIONS=5000 "$program"; done
+    start quietly api_tests ""
+    finish
+}
+
+sanitizer() {
+    local sanitize="compute-sanitizer --error-exitcode 9"
+    export GRIDLENS_TEST_MUTATIONS=1000 GRIDLENS_TEST_DECIMALS=50000
+    # shellcheck disable=SC2086
+    for tool in "memcheck --leak-check full" racecheck synccheck; do
+        for program in backends mutations decimals; do start quietly $sanitize --tool $tool "$build/test_$program"; done
+    done
+    start quietly api_tests "$sanitize --leak-check full" -k "gpu and not silently and not auto"
+    finish
+    unset GRIDLENS_TEST_MUTATIONS GRIDLENS_TEST_DECIMALS
+}
+
+# 10^8 numbers each way, half of them floats. libc is the slow part, so 16 processes share the work.
+decimals() {
+    for seed in {1..16}; do
+        start quietly env GRIDLENS_TEST_SEED="$seed" GRIDLENS_TEST_DECIMALS=3125000 "$build/test_decimals"
+    done
+    finish
+}
+
+nvidia-smi -L # fails without a GPU, where the tests below would only be skipped
+status=0
+[ $# -gt 0 ] || set -- suite sanitizer decimals
+for part in "$@"; do
+    case $part in
+    suite) suite || status=1 ;;
+    sanitizer) sanitizer || status=1 ;;
+    decimals) decimals || status=1 ;;
+    *) echo "no such part: $part" >&2 && exit 2 ;;
+    esac
+done
+exit $status
