@@ -26,7 +26,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
 
 # The backends give the same bits only if neither compiler fuses a multiplication with an addition.
 add_compile_options(
-    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-ffp-contract=off;-fno-math-errno>"
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
     "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wconversion;-fstack-protector-strong>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--threads=0;-lineinfo;-Xcompiler=-Wall,-Wextra>")
 add_compile_definitions(_GNU_SOURCE GRIDLENS_VERSION="${PROJECT_VERSION}")

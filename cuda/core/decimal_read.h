@@ -81,7 +81,10 @@ CORE const char *decimal_scan(const char *at, decimal *number) {
     at += number->negative;
     const char *start = at;
     uint64_t digits = 0;
-    at = decimal_scan_run(at, &digits);
+    if (at[1] == '.' && decimal_is_digit(*at)) // the usual whole part, in a fraction of the time
+        digits = (uint64_t)(*at++ - '0');
+    else
+        at = decimal_scan_run(at, &digits);
     int64_t count = at - start;
     if (CORE_UNLIKELY((count == 0) | ((*start == '0') & (count > 1))))
         return NULL;
@@ -146,11 +149,13 @@ CORE bool decimal_splits_floats(uint64_t bits) {
 // Gives the bits of the nearest double. Returns false if the dropped digits decide that double, or if the
 // double does not decide the nearest float. strtod and strtof settle those.
 CORE bool decimal_to_double(const decimal *number, uint64_t *bits) {
-    uint64_t size = decimal_round(number->digits, number->exponent);
+    bool is_exact = number->exponent == 0 && number->digits >> 53 == 0;
+    uint64_t size = is_exact ? bits_of_double((double)(int64_t)number->digits)
+                             : decimal_round(number->digits, number->exponent);
     *bits = size | (uint64_t)number->negative << 63;
     if (CORE_UNLIKELY(number->truncated) && decimal_round(number->digits + 1, number->exponent) != size)
         return false;
-    return !decimal_splits_floats(size) || (number->exponent == 0 && number->digits >> 53 == 0);
+    return is_exact || !decimal_splits_floats(size);
 }
 
 typedef enum { DECIMAL_WHOLE, DECIMAL_FRACTION, DECIMAL_TOO_LARGE } decimal_fit;

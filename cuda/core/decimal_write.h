@@ -12,6 +12,12 @@ enum { DECIMAL_LONGEST_DOUBLE = 23, DECIMAL_LONGEST_FLOAT = 15 };
 #define DECIMAL_ZEROS 0x3030303030303030ULL
 #define DECIMAL_SAFE_IN_JSON ((1ULL << 53) - 1)
 
+// digits * 10^exponent
+typedef struct {
+    uint64_t digits;
+    int exponent;
+} decimal_digits;
+
 // The eight digit values of a number below 10^8, the most significant in the lowest byte.
 CORE uint64_t decimal_split_eight(uint64_t number) {
     uint64_t upper = (uint32_t)number / 10000;
@@ -72,7 +78,7 @@ CORE uint64_t decimal_scale_to_odd(power_bits power, uint64_t factor) {
 
 // The shortest digits that round to significand * 2^binary_exponent, and among those the nearest.
 // `lopsided` says that the next number down is half as far as the next one up.
-CORE uint64_t decimal_shortest(uint64_t significand, int binary_exponent, bool lopsided, int *exponent) {
+CORE decimal_digits decimal_shortest(uint64_t significand, int binary_exponent, bool lopsided) {
     int tens = (binary_exponent * 1262611 - (lopsided ? 524031 : 0)) >> 22;
     int shift = binary_exponent + power_of_ten_log2(-tens) + 1;
     power_bits power = power_of_ten_bits(-tens);
@@ -88,15 +94,33 @@ CORE uint64_t decimal_shortest(uint64_t significand, int binary_exponent, bool l
     fine += fine_up & (nearer_up | !fine_down);
     // A mask, because a branch here would go either way at random.
     uint64_t shorter = 0 - (uint64_t)((coarse != 0) & (coarse_down != coarse_up));
-    *exponent = tens;
-    return (10 * (coarse + coarse_up) & shorter) | (fine & ~shorter);
+    decimal_digits number = {(10 * (coarse + coarse_up) & shorter) | (fine & ~shorter), tens};
+    return number;
 }
 
-// Writes digits * 10^exponent, for 1 to 17 digits. From 10^15 up it uses an exponent, so that no reader takes
-// padded digits for an exact integer.
-CORE char *decimal_write_digits(char *out, uint64_t digits, int exponent) {
-    int count = decimal_count_digits(digits), point = count + exponent;
-    digits *= power_of_ten(17 - count);
+// The shortest form of a float or double, given by its bits, that is finite and has no sign. Its digits are
+// padded with zeros to 17, unless it is 0.
+CORE decimal_digits decimal_of_binary(uint64_t bits, bool single) {
+    int fraction_bits = single ? 23 : 52, bias = single ? 127 : 1023;
+    decimal_digits number = {0, -16};
+    if (CORE_UNLIKELY(bits == 0))
+        return number;
+    uint64_t fraction = bits & ((1ULL << fraction_bits) - 1);
+    int biased = (int)(bits >> fraction_bits);
+    uint64_t significand = biased ? fraction | 1ULL << fraction_bits : fraction;
+    number = decimal_shortest(significand, (biased ? biased : 1) - bias - fraction_bits,
+                              fraction == 0 && biased > 1);
+    int padding = 17 - decimal_count_digits(number.digits);
+    number.digits *= power_of_ten(padding);
+    number.exponent -= padding;
+    return number;
+}
+
+// Writes what decimal_of_binary gave. From 10^15 up it uses an exponent, so that no reader takes padded digits
+// for an exact integer.
+CORE char *decimal_write_digits(char *out, decimal_digits number) {
+    uint64_t digits = number.digits;
+    int point = 17 + number.exponent;
     uint64_t upper = digits / 100000000;
     char first = (char)('0' + (uint32_t)upper / 100000000);
     uint64_t middle = decimal_split_eight((uint32_t)upper % 100000000);
@@ -106,22 +130,20 @@ CORE char *decimal_write_digits(char *out, uint64_t digits, int exponent) {
                                : 1;
     bool scientific = point < -3 || point > 15;
     int whole = scientific ? 1 : point;
-    if (whole <= 0) {
-        bytes_store(out, 0x3030303030302E30ULL); // 0.000000
-        out += 2 - whole;
-    }
+    // Without a branch on the size, which data on both sides of 1 would defeat: write "0.000", the digits, and
+    // then over them the point and the fraction. Below 1 the fraction lands where it was, and covers the point.
+    bool is_small = whole <= 0;
+    bytes_store(out, 0x3030303030302E30ULL);
+    out += (2 - whole) & -(int)is_small;
+    whole = is_small ? 1 : whole;
     out[0] = first;
     bytes_store(out + 1, middle | DECIMAL_ZEROS);
     bytes_store(out + 9, last | DECIMAL_ZEROS);
-    if (whole <= 0)
-        return out + significant;
-    if (significant > whole) {
-        uint128 fraction = ((uint128)last << 64 | middle) >> (8 * (whole - 1));
-        out[whole] = '.';
-        bytes_store(out + whole + 1, (uint64_t)fraction | DECIMAL_ZEROS);
-        bytes_store(out + whole + 9, (uint64_t)(fraction >> 64) | DECIMAL_ZEROS);
-    }
-    out += significant > whole ? significant + 1 : whole;
+    uint128 fraction = ((uint128)last << 64 | middle) >> (8 * (whole - 1));
+    out[whole] = '.';
+    bytes_store(out + whole + !is_small, (uint64_t)fraction | DECIMAL_ZEROS);
+    bytes_store(out + whole + !is_small + 8, (uint64_t)(fraction >> 64) | DECIMAL_ZEROS);
+    out += significant > whole ? significant + !is_small : whole;
     if (!scientific)
         return out;
     out[0] = 'e';
@@ -129,25 +151,9 @@ CORE char *decimal_write_digits(char *out, uint64_t digits, int exponent) {
     return decimal_write_leading(out + 2, (uint64_t)(point > 0 ? point - 1 : 1 - point));
 }
 
-CORE char *decimal_write_binary(char *out, uint64_t bits, int fraction_bits, int bias) {
-    if (bits == 0)
-        return TEXT_PUT(out, "0");
-    uint64_t fraction = bits & ((1ULL << fraction_bits) - 1);
-    int biased = (int)(bits >> fraction_bits), exponent;
-    uint64_t significand = biased ? fraction | 1ULL << fraction_bits : fraction;
-    uint64_t digits = decimal_shortest(significand, (biased ? biased : 1) - bias - fraction_bits,
-                                       fraction == 0 && biased > 1, &exponent);
-    return decimal_write_digits(out, digits, exponent);
-}
-
 // The value must be finite and without a sign.
 CORE char *decimal_write_double(char *out, double value) {
-    return decimal_write_binary(out, bits_of_double(value), 52, 1023);
-}
-
-// The value must be finite and without a sign.
-CORE char *decimal_write_float(char *out, float value) {
-    return decimal_write_binary(out, bits_of_float(value), 23, 127);
+    return decimal_write_digits(out, decimal_of_binary(bits_of_double(value), false));
 }
 
 #endif

@@ -1,4 +1,4 @@
-"""Writes the rows of the table in powers.h: the leading 128 bits of each power of ten, rounded down."""
+"""Writes the table of powers.h: the powers of ten that fit a word, and the leading 128 bits of all."""
 
 import sys
 from fractions import Fraction
@@ -17,4 +17,6 @@ def row(exponent: int) -> str:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text("".join(row(exponent) for exponent in range(LOWEST, HIGHEST + 1)))
+    exact = "".join(f"{10**exponent}ULL,\n" for exponent in range(20))
+    leading = "".join(row(exponent) for exponent in range(LOWEST, HIGHEST + 1))
+    Path(sys.argv[1]).write_text(f"{{\n{exact}}},\n{{\n{leading}}},\n")

@@ -57,6 +57,11 @@ CORE uint32_t norm_leaf_length(uint64_t columns, uint64_t leaf) {
     return rest < NORM_LEAF ? (uint32_t)rest : (uint32_t)NORM_LEAF;
 }
 
+// Of one result.
+CORE uint32_t norm_bytes(norm_kind kind) {
+    return kind.single ? 4 : 8;
+}
+
 CORE bool norm_is_compensated(norm_kind kind) {
     return !kind.single && kind.order != NORM_MAX;
 }
@@ -122,8 +127,8 @@ CORE norm_part norm_part_merge(norm_kind kind, norm_part part, norm_part other) 
 // Stores the norm as element `at` of an array of floats or doubles.
 CORE void norm_finish(norm_kind kind, norm_part part, void *norms, uint64_t at) {
     double total = part.sum.high;
-    if (norm_is_compensated(kind) && total < bits_to_double(DOUBLE_INFINITY))
-        total += part.sum.low;
+    if (norm_is_compensated(kind))
+        total += total < bits_to_double(DOUBLE_INFINITY) ? part.sum.low : 0;
     double norm = kind.order == NORM_TWO ? sqrt(total) : total;
     if (norm_is_compensated(kind))
         norm *= norm_scale(-part.range);

@@ -17,17 +17,38 @@ CORE char *norm_write_not_finite(char *out, bool is_nan, text_format format) {
     return is_nan ? TEXT_PUT(out, "NaN") : TEXT_PUT(out, "Infinity");
 }
 
+// A CPU finds the digits of several norms before it writes any, so that their long chains of multiplications
+// overlap.
+#ifdef __CUDA_ARCH__
+enum { NORM_TEXT_BATCH = 1 };
+#else
+enum { NORM_TEXT_BATCH = 32 };
+#endif
+
+CORE char *norm_write_batch(const void *norms, bool single, text_format format, uint32_t first, uint32_t count,
+                            char *out) {
+    const uint64_t infinity = single ? 0x7F800000 : DOUBLE_INFINITY;
+    uint64_t bits[NORM_TEXT_BATCH];
+    decimal_digits numbers[NORM_TEXT_BATCH];
+    for (uint32_t i = 0; i < count; i++) {
+        bits[i] = single ? ((const uint32_t *)norms)[first + i] : ((const uint64_t *)norms)[first + i];
+        numbers[i] = decimal_of_binary(bits[i] < infinity ? bits[i] : 0, single);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        out = CORE_UNLIKELY(bits[i] >= infinity) ? norm_write_not_finite(out, bits[i] > infinity, format)
+                                                 : decimal_write_digits(out, numbers[i]);
+        *out++ = format == TEXT_JSON ? ',' : '\n';
+    }
+    return out;
+}
+
 // Writes `count` of the floats (if `single`) or doubles in `norms`, from number `first`, as JSON or CSV.
 CORE char *norm_write(const void *norms, bool single, text_format format, uint32_t first, uint32_t count,
                       char *out) {
-    for (uint32_t i = first; i < first + count; i++) {
-        double norm = single ? (double)bits_to_float(((const uint32_t *)norms)[i])
-                             : bits_to_double(((const uint64_t *)norms)[i]);
-        if (CORE_UNLIKELY(!(norm < bits_to_double(DOUBLE_INFINITY))))
-            out = norm_write_not_finite(out, norm != norm, format);
-        else
-            out = single ? decimal_write_float(out, (float)norm) : decimal_write_double(out, norm);
-        *out++ = format == TEXT_JSON ? ',' : '\n';
+    for (uint32_t done = 0; done < count; done += NORM_TEXT_BATCH) {
+        uint32_t size = count - done < NORM_TEXT_BATCH ? count - done : (uint32_t)NORM_TEXT_BATCH;
+        out = single ? norm_write_batch(norms, true, format, first + done, size, out)
+                     : norm_write_batch(norms, false, format, first + done, size, out);
     }
     return out;
 }

@@ -11,22 +11,29 @@ typedef struct {
     uint64_t high, low;
 } power_bits;
 
-static const power_bits powers_on_host[POWER_COUNT] = {
+typedef struct {
+    uint64_t exact[20];
+    power_bits leading[POWER_COUNT];
+} power_table;
+
+static const power_table powers_on_host = {
 #include "powers.inc"
 };
 
 #ifdef __CUDACC__
-static __device__ const power_bits powers_on_device[POWER_COUNT] = {
+static __device__ const power_table powers_on_device = {
 #include "powers.inc"
 };
 #endif
 
-CORE power_bits power_of_ten_bits(int exponent) {
 #ifdef __CUDA_ARCH__
-    return powers_on_device[exponent - POWER_LOWEST];
+#define POWERS powers_on_device
 #else
-    return powers_on_host[exponent - POWER_LOWEST];
+#define POWERS powers_on_host
 #endif
+
+CORE power_bits power_of_ten_bits(int exponent) {
+    return POWERS.leading[exponent - POWER_LOWEST];
 }
 
 // floor(log2(10^exponent))
@@ -36,7 +43,7 @@ CORE int power_of_ten_log2(int exponent) {
 
 // Exact, for exponents 0 to 19.
 CORE uint64_t power_of_ten(int exponent) {
-    return power_of_ten_bits(exponent).high >> (63 - power_of_ten_log2(exponent));
+    return POWERS.exact[exponent];
 }
 
 #endif

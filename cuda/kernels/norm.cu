@@ -18,26 +18,36 @@ __device__ constexpr norm_kind kind_of() {
     return {order, std::is_same_v<T, float>};
 }
 
-// `batch` values are loaded before any is added, which keeps enough reads in flight to fill the memory bus.
+// Loads all its values before it adds any, which keeps enough reads in flight to fill the memory bus.
+template <class T, norm_order order, int batch, class Load>
+__device__ __forceinline__ norm_sum add_batch(norm_sum sum, Load load, uint32_t at, uint32_t lanes) {
+    decltype(load(0)) values[batch];
+#pragma unroll
+    for (int i = 0; i < batch; i++)
+        values[i] = load(at + i * lanes);
+#pragma unroll
+    for (int i = 0; i < batch; i++)
+        sum = norm_add(kind_of<T, order>(), sum, values[i]);
+    return sum;
+}
+
 template <class T, norm_order order, int batch, class Load>
 __device__ __forceinline__ norm_sum sum_leaf(Load load, uint32_t length, uint32_t lanes) {
     constexpr norm_kind kind = kind_of<T, order>();
     norm_sum sum = {0, 0};
     uint32_t at = threadIdx.x & (lanes - 1);
-    if constexpr (batch > 1) {
-        for (; at + (batch - 1) * lanes < length; at += batch * lanes) {
-            decltype(load(0)) values[batch];
-#pragma unroll
-            for (int i = 0; i < batch; i++)
-                values[i] = load(at + i * lanes);
-#pragma unroll
-            for (int i = 0; i < batch; i++)
-                sum = norm_add(kind, sum, values[i]);
-        }
-    }
+    if constexpr (batch > 1)
+        for (; at + (batch - 1) * lanes < length; at += batch * lanes)
+            sum = add_batch<T, order, batch>(sum, load, at, lanes);
+    if constexpr (batch > 4) {
+        if (at < length) // adding zeros changes nothing
+            sum = add_batch<T, order, batch>(
+                sum, [=](uint32_t i) { return i < length ? load(i) : 0; }, at, lanes);
+    } else {
 #pragma unroll 1
-    for (; at < length; at += lanes)
-        sum = norm_add(kind, sum, load(at));
+        for (; at < length; at += lanes)
+            sum = norm_add(kind, sum, load(at));
+    }
     for (uint32_t step = lanes / 2; step > 0; step /= 2) {
         norm_sum other = {__shfl_xor_sync(WHOLE_WARP, sum.high, step), 0};
         if (norm_is_compensated(kind))
@@ -120,16 +130,18 @@ __global__ void __launch_bounds__(THREADS) norm_groups(const __grid_constant__ m
         parts[group] = part;
 }
 
-// One block for each row.
+// Each row has `lanes` threads: NORM_LEAF_LANES, less those that would only hold empty parts.
 template <class T, norm_order order>
 __global__ void __launch_bounds__(NORM_LEAF_LANES)
-    norm_combine(const norm_part *parts, uint64_t leaves, T *norms) {
+    norm_combine(const norm_part *parts, uint64_t rows, uint64_t leaves, uint32_t lanes, T *norms) {
     constexpr norm_kind kind = kind_of<T, order>();
     constexpr int batch = 16;
-    __shared__ norm_part lanes[NORM_LEAF_LANES];
-    parts += blockIdx.x * leaves;
+    __shared__ norm_part shared[NORM_LEAF_LANES];
+    uint64_t row = (uint64_t(blockIdx.x) * NORM_LEAF_LANES + threadIdx.x) / lanes;
+    uint32_t lane = threadIdx.x % lanes;
+    parts += min(row, rows - 1) * leaves;
     norm_part part = norm_part_empty();
-    for (uint64_t leaf = threadIdx.x; leaf < leaves; leaf += batch * NORM_LEAF_LANES) {
+    for (uint64_t leaf = lane; leaf < leaves; leaf += batch * NORM_LEAF_LANES) {
         norm_part loaded[batch];
 #pragma unroll
         for (int i = 0; i < batch; i++)
@@ -139,15 +151,15 @@ __global__ void __launch_bounds__(NORM_LEAF_LANES)
             if (leaf + i * NORM_LEAF_LANES < leaves)
                 part = norm_part_merge(kind, part, loaded[i]);
     }
-    for (unsigned step = NORM_LEAF_LANES / 2; step > 0; step /= 2) {
-        if (threadIdx.x >= step && threadIdx.x < 2 * step)
-            lanes[threadIdx.x] = part;
+    for (unsigned step = lanes / 2; step > 0; step /= 2) {
+        if (lane >= step && lane < 2 * step)
+            shared[threadIdx.x] = part;
         __syncthreads();
-        if (threadIdx.x < step)
-            part = norm_part_merge(kind, part, lanes[threadIdx.x + step]);
+        if (lane < step)
+            part = norm_part_merge(kind, part, shared[threadIdx.x + step]);
     }
-    if (threadIdx.x == 0)
-        norm_finish(kind, part, norms, blockIdx.x);
+    if (lane == 0 && row < rows)
+        norm_finish(kind, part, norms, row);
 }
 
 __global__ void find_overflow(matrix values, unsigned long long *place) {
@@ -188,7 +200,11 @@ cudaError_t queue_norms(cudaStream_t stream, const matrix &values, uint64_t firs
     kernel<<<tiles_covering(rows * leaves * norm_lanes(columns), THREADS), THREADS, 0, stream>>>(
         values, first, rows, parts, norms);
     if (leaves > 1) {
-        norm_combine<T, order><<<unsigned(rows), NORM_LEAF_LANES, 0, stream>>>(parts, leaves, norms);
+        uint32_t lanes = NORM_LEAF_LANES;
+        while (lanes / 2 >= leaves)
+            lanes /= 2;
+        norm_combine<T, order><<<tiles_covering(rows * lanes, NORM_LEAF_LANES), NORM_LEAF_LANES, 0, stream>>>(
+            parts, rows, leaves, lanes, norms);
         cudaFreeAsync(parts, stream);
     }
     return cudaGetLastError();

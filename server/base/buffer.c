@@ -33,24 +33,24 @@ void buffer_add_string(buffer *text, const char *string) {
     buffer_add(text, string, strlen(string));
 }
 
-void buffer_repeat(buffer *text, char c, size_t count) {
+char *buffer_repeat(buffer *text, char c, size_t count) {
     char *room = extend(text, count);
-    if (room)
-        memset(room, c, count);
+    return room ? memset(room, c, count) : NULL;
 }
 
 void buffer_print(buffer *text, const char *format, ...) {
-    char *printed = NULL;
-    va_list arguments;
+    char line[256];
+    va_list arguments, again;
     va_start(arguments, format);
-    int length = vasprintf(&printed, format, arguments);
+    va_copy(again, arguments);
+    size_t length = (size_t)vsnprintf(line, sizeof line, format, arguments);
+    char *room = extend(text, length);
+    if (room && length < sizeof line)
+        memcpy(room, line, length);
+    else if (room)
+        vsnprintf(room, length + 1, format, again);
+    va_end(again);
     va_end(arguments);
-    if (length < 0) {
-        text->failed = true;
-        return;
-    }
-    buffer_add(text, printed, (size_t)length);
-    free(printed);
 }
 
 void buffer_free(buffer *text) {

@@ -16,7 +16,7 @@ typedef struct {
 
 void buffer_add(buffer *text, const void *data, size_t length);
 void buffer_add_string(buffer *text, const char *string);
-void buffer_repeat(buffer *text, char c, size_t count);
+char *buffer_repeat(buffer *text, char c, size_t count); // gives the new part, or NULL
 PRINTF_LIKE(2) void buffer_print(buffer *text, const char *format, ...);
 void buffer_free(buffer *text);
 

@@ -9,9 +9,9 @@
 
 enum { PINNED_SLABS = 64, WIDEST_WINDOW = 16 };
 
-// About what the launches and waits of the smallest request cost. Less work than this is done sooner on the
+// About what the launches and waits of a small job cost. Less work than this is done sooner on the
 // CPU.
-#define GPU_OVERHEAD_US 60.0
+#define GPU_OVERHEAD_US 25.0
 
 const char *const backend_choice_names[] = {"auto", "gpu", "cpu", NULL};
 

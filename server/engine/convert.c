@@ -1,6 +1,7 @@
 #include "engine/convert.h"
 
 #include "engine/backends.h"
+#include "engine/norm_cpu.h"
 #include "json/diagnose.h"
 
 #include <stdlib.h>
@@ -80,6 +81,19 @@ bool convert_segment(store *values, const segment *piece, nudges **found, proble
     if (!flags && !convert_text(values, piece, &flags, found, fault))
         return false;
     return !(flags & ARRAY_FAULTY) || diagnose_segment(piece, fault);
+}
+
+bool convert_to_norms(store *values, const segment *piece, const norm_job *rows, problem *fault) {
+    uint64_t row_bytes = rows->values.columns * rows->values.type.bytes, size = norm_bytes(rows->kind);
+    uint64_t first = piece->stored_at / row_bytes;
+    norm_job part = *rows;
+    part.values.data = piece->text.data;
+    part.values.rows = piece->items.length / row_bytes;
+    if (!store_hold(values, (first + part.values.rows) * size, rows->values.rows * size, fault))
+        return false;
+    norm_cpu_rows(&part, 0, (uint32_t)part.values.rows, values->data + first * size);
+    store_let_go(values);
+    return true;
 }
 
 bool convert_apply_nudges(store *values, const nudges *list, problem *fault) {

@@ -20,6 +20,10 @@ typedef struct nudges {
 // Any thread may call it. `*found` is left alone if there are no nudges.
 bool convert_segment(store *values, const segment *piece, nudges **found, problem *fault);
 
+// Stores the norms of a raw segment's whole rows instead of the rows, which spares the host from clearing,
+// filling and reading again several times the memory. The store is on the CPU, and `rows` has no data.
+bool convert_to_norms(store *values, const segment *piece, const norm_job *rows, problem *fault);
+
 // Moves each noted double to its neighbour on the side of the right float.
 bool convert_apply_nudges(store *values, const nudges *list, problem *fault);
 

@@ -46,14 +46,14 @@ static void draw_border(const diagram *page, block_row row) {
     buffer_add_string(page->out, "+\n");
 }
 
-// An idle thread is a dot, and one outside the page is blank.
-static void draw_cell(const diagram *page, uint64_t number) {
+// Writes at the right of a blank cell. An idle thread is a dot, and one outside the page stays blank.
+static void draw_cell(const diagram *page, uint64_t number, char *cell_end) {
+    if (number - page->first >= page->count)
+        return;
+    int64_t index = page->indices[number - page->first];
     char text[20 + DECIMAL_WRITE_AHEAD] = ".";
-    size_t length = number - page->first < page->count;
-    if (length && page->indices[number - page->first] != LAYOUT_IDLE)
-        length = (size_t)(decimal_write_unsigned(text, (uint64_t)page->indices[number - page->first]) - text);
-    buffer_repeat(page->out, ' ', page->width + 1 - length);
-    buffer_add(page->out, text, length);
+    size_t length = index == LAYOUT_IDLE ? 1 : (size_t)(decimal_write_unsigned(text, (uint64_t)index) - text);
+    memcpy(cell_end - length, text, length);
 }
 
 static void draw_row(const diagram *page, block_row row, uint64_t thread_z) {
@@ -61,8 +61,10 @@ static void draw_row(const diagram *page, block_row row, uint64_t thread_z) {
     for (axes thread = {0, 0, thread_z}; thread.y < size.y; thread.y++) {
         for (uint64_t block = row.first; block < row.first + row.count; block++) {
             buffer_add_string(page->out, block > row.first ? " |" : "|");
-            for (thread.x = 0; thread.x < size.x; thread.x++)
-                draw_cell(page, block * axes_volume(size) + axes_flatten(thread, size));
+            char *cells = buffer_repeat(page->out, ' ', (page->width + 1) * size.x);
+            for (thread.x = 0; cells && thread.x < size.x; thread.x++)
+                draw_cell(page, block * axes_volume(size) + axes_flatten(thread, size),
+                          cells += page->width + 1);
         }
         buffer_add_string(page->out, " |\n");
     }

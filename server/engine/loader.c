@@ -5,6 +5,7 @@
 struct load {
     task task;
     store *values;
+    const norm_job *rows; // if only their norms are kept
     segment piece;
     nudges *nudges;
     problem fault;
@@ -13,7 +14,10 @@ struct load {
 
 static void run_load(task *self) {
     load *one = (load *)self;
-    convert_segment(one->values, &one->piece, &one->nudges, &one->fault);
+    if (one->rows)
+        convert_to_norms(one->values, &one->piece, one->rows, &one->fault);
+    else
+        convert_segment(one->values, &one->piece, &one->nudges, &one->fault);
     slab_return(&one->piece.text);
 }
 
@@ -31,6 +35,7 @@ bool loader_add(loader *loading, const segment *piece, problem *fault) {
     }
     one->task.run = run_load;
     one->values = &loading->job->values;
+    one->rows = loading->stores_norms ? &loading->rows : NULL;
     one->piece = *piece;
     if (piece->ending == SEGMENT_MORE) {
         if (loading->window == 0) // no worker can be moving the store yet
@@ -45,7 +50,8 @@ bool loader_add(loader *loading, const segment *piece, problem *fault) {
 }
 
 static bool retire(loader *loading, load *one, problem *fault) {
-    bool ok = !one->fault.code && work_count_task(loading->job, PHASE_DECODE, &one->task, 0, &one->fault);
+    bool ok = !one->fault.code && work_count_task(loading->job, one->rows ? PHASE_COMPUTE : PHASE_DECODE,
+                                                  &one->task, 0, &one->fault);
     if (!ok)
         problem_prefer(fault, &one->fault);
     if (one->nudges) {

@@ -15,6 +15,8 @@ typedef struct {
     load *endings; // each array's last segment waits here, so that a small body's backend can follow its data
     uint64_t ending_bytes;
     nudges *nudges;
+    bool stores_norms; // set before the first segment, to have convert_to_norms take the segments of `rows`
+    norm_job rows;
 } loader;
 
 // Takes over the segment's slab. The job must be placed, unless the segment ends its array.

@@ -2,44 +2,80 @@
 
 #include "base/macros.h"
 
-// The lanes that are threads on a GPU are vector lanes here.
-CORE norm_sum sum_lanes(norm_kind kind, const double *values, uint32_t length, uint32_t lanes, double scale) {
+// What are threads on a GPU are vector lanes here.
+typedef struct {
     double high[NORM_MOST_LANES], low[NORM_MOST_LANES];
-    for (uint32_t lane = 0; lane < lanes; lane++)
-        high[lane] = low[lane] = 0;
-    for (uint32_t at = 0; at < length; at += lanes) {
-        for (uint32_t lane = 0; lane < MIN(lanes, length - at); lane++) {
-            norm_sum sum = norm_add(kind, (norm_sum){high[lane], low[lane]}, values[(size_t)at + lane] * scale);
-            high[lane] = sum.high;
-            low[lane] = sum.low;
-        }
-    }
-    for (uint32_t step = lanes / 2; step > 0; step /= 2) {
-        for (uint32_t lane = 0; lane < step; lane++) {
-            norm_sum sum = norm_merge(kind, (norm_sum){high[lane], low[lane]},
-                                      (norm_sum){high[lane + step], low[lane + step]});
-            high[lane] = sum.high;
-            low[lane] = sum.low;
-        }
-    }
-    return (norm_sum){high[0], low[0]};
+} lane_sums;
+
+CORE norm_sum lane_get(const lane_sums *sums, size_t lane) {
+    return (norm_sum){sums->high[lane], sums->low[lane]};
 }
 
-CORE norm_sum sum_leaf(norm_kind kind, const double *values, uint32_t length, uint32_t lanes, double scale) {
-    if (lanes > 1)
-        return sum_lanes(kind, values, length, lanes, scale);
-    norm_sum sum = {0, 0};
-    for (uint32_t at = 0; at < length; at++)
-        sum = norm_add(kind, sum, values[at] * scale);
-    return sum;
+CORE void lane_set(lane_sums *sums, size_t lane, norm_sum sum) {
+    sums->high[lane] = sum.high;
+    sums->low[lane] = sum.low;
 }
 
-CORE norm_part reduce_leaf(norm_kind kind, const double *values, uint32_t length, uint32_t lanes) {
-    norm_part part = {sum_leaf(kind, values, length, lanes, 1), 0};
-    part.range = norm_range(kind, part.sum);
+CORE void lanes_add(norm_kind kind, lane_sums *sums, size_t lanes, const double *values, size_t stride,
+                    double scale) {
+    for (size_t lane = 0; lane < lanes; lane++)
+        lane_set(sums, lane, norm_add(kind, lane_get(sums, lane), values[lane * stride] * scale));
+}
+
+CORE norm_sum sum_leaf(norm_kind kind, const double *values, size_t length, size_t lanes, double scale) {
+    lane_sums sums;
+    for (size_t lane = 0; lane < lanes; lane++)
+        lane_set(&sums, lane, (norm_sum){0, 0});
+    for (size_t at = 0; at < length; at += lanes)
+        lanes_add(kind, &sums, MIN(lanes, length - at), values + at, 1, scale);
+    for (size_t step = lanes / 2; step > 0; step /= 2)
+        for (size_t lane = 0; lane < step; lane++)
+            lane_set(&sums, lane, norm_merge(kind, lane_get(&sums, lane), lane_get(&sums, lane + step)));
+    return lane_get(&sums, 0);
+}
+
+// Sums a leaf again, scaled, if its plain sum is out of range.
+CORE norm_part rescue_leaf(norm_kind kind, norm_sum sum, const double *values, size_t length, size_t lanes) {
+    norm_part part = {sum, norm_range(kind, sum)};
     if (CORE_UNLIKELY(part.range != 0))
         part.sum = sum_leaf(kind, values, length, lanes, norm_scale(part.range));
     return part;
+}
+
+CORE norm_part reduce_leaf(norm_kind kind, const double *values, size_t length, size_t lanes) {
+    return rescue_leaf(kind, sum_leaf(kind, values, length, lanes, 1), values, length, lanes);
+}
+
+// Starts each lane with the first values of a row of its own.
+CORE void lanes_begin(norm_kind kind, lane_sums *sums, const double *values, size_t columns, size_t taken) {
+    for (size_t lane = 0; lane < NORM_MOST_LANES; lane++) {
+        norm_sum sum = {0, 0};
+        for (size_t column = 0; column < taken; column++)
+            sum = norm_add(kind, sum, values[lane * columns + column]);
+        lane_set(sums, lane, sum);
+    }
+}
+
+// Rows that take one lane each go side by side, NORM_MOST_LANES of them. Those of 1 and 3 values, the
+// commonest, stay in registers.
+CORE void reduce_short_rows(norm_kind kind, const double *values, size_t columns, void *norms, size_t row) {
+    lane_sums sums;
+    if (columns == 3)
+        lanes_begin(kind, &sums, values, 3, 3);
+    else if (columns == 1)
+        lanes_begin(kind, &sums, values, 1, 1);
+    else
+        lanes_begin(kind, &sums, values, columns, columns > 0);
+    for (size_t column = 1; columns != 3 && column < columns; column++)
+        lanes_add(kind, &sums, NORM_MOST_LANES, values + column, columns, 1);
+    int64_t out_of_range = 0;
+    for (size_t lane = 0; lane < NORM_MOST_LANES; lane++) {
+        norm_finish(kind, (norm_part){lane_get(&sums, lane), 0}, norms, row + lane);
+        out_of_range |= norm_range(kind, lane_get(&sums, lane)) != 0;
+    }
+    for (size_t lane = 0; out_of_range && lane < NORM_MOST_LANES; lane++)
+        norm_finish(kind, rescue_leaf(kind, lane_get(&sums, lane), values + lane * columns, columns, 1), norms,
+                    row + lane);
 }
 
 // Gives `length` columns of `rows` rows as plain doubles: in place if they are stored so, or else in `tile`.
@@ -90,10 +126,16 @@ CORE void reduce_rows(const norm_job *job, norm_kind kind, uint64_t first, uint3
         return;
     }
     uint32_t columns = (uint32_t)job->values.columns, lanes = norm_lanes(columns);
+    uint32_t tile_rows = NORM_LEAF / MAX(columns, 1);
+    tile_rows -= lanes == 1 ? tile_rows % NORM_MOST_LANES : 0;
     for (uint32_t row = 0; row < count;) {
-        uint32_t rows = MIN(count - row, NORM_LEAF / MAX(columns, 1));
+        uint32_t rows = MIN(count - row, tile_rows);
         const double *values = fetch(job, first + row, rows, 0, columns, tile);
-        for (uint32_t end = row + rows; row < end; row++, values += columns)
+        uint32_t end = row + rows;
+        for (; lanes == 1 && end - row >= NORM_MOST_LANES;
+             row += NORM_MOST_LANES, values += (size_t)NORM_MOST_LANES * columns)
+            reduce_short_rows(kind, values, columns, norms, row);
+        for (; row < end; row++, values += columns)
             norm_finish(kind, reduce_leaf(kind, values, columns, lanes), norms, row);
     }
 }

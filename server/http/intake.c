@@ -7,7 +7,7 @@
 #include <strings.h>
 
 // Binary values need no conversion, so they cost the CPU about this share of what JSON does.
-#define NPY_COST 0.4
+#define NPY_COST 0.2
 
 bool intake_add_parameter(request *call, const char *name, size_t name_length, const char *value,
                           size_t length) {
@@ -40,6 +40,8 @@ static bool place_early(request *call, problem *fault) {
     json_decref(early);
     if (!ok || !work_place(&call->job, INFINITY, fault))
         return false;
+    if (call->is_npy)
+        return call->route->open_npy(call);
     call->sink.segment_bytes = work_backend(&call->job)->piece_bytes;
     return true;
 }
@@ -65,7 +67,7 @@ bool intake_begin(request *call, const char *content_type, uint64_t expected_byt
         return false;
     call->sink = (segment_sink){take_segment, call, likely->piece_bytes};
     call->is_npy = has_media_type(content_type, MEDIA_NPY);
-    if (call->is_npy && !call->route->takes_npy)
+    if (call->is_npy && !call->route->open_npy)
         return problem_set(&call->fault, PROBLEM_INVALID_REQUEST, "%s takes JSON, not a .npy file.",
                            call->route->path);
     if (call->is_npy)

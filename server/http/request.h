@@ -34,7 +34,9 @@ struct route {
     const char *path;
     unsigned methods;
     body_form form;
-    bool takes_npy;
+    // NULL if the route takes no .npy file. Called before a large one's first segment is stored, with the job
+    // placed.
+    bool (*open_npy)(request *call);
     double cpu_ns_per_byte; // of bulk JSON, for the whole job on one core; `auto` weighs this
     // Called with the field names checked and the bulk data stored. Fills in the reply or sets the fault.
     bool (*answer)(request *call);

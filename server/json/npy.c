@@ -174,6 +174,14 @@ void npy_begin(npy_reader *reader, uint64_t expected_bytes, const segment_sink *
     reader->sink = sink;
 }
 
+static uint64_t row_bytes(const npy_reader *reader) {
+    return reader->values.columns * reader->values.type.bytes;
+}
+
+bool npy_has_whole_rows(const npy_reader *reader) {
+    return reader->values.order == MATRIX_BY_ROWS && row_bytes(reader) <= reader->sink->segment_bytes;
+}
+
 bool npy_feed(npy_reader *reader, const char *data, size_t length, problem *fault) {
     const char *end = data + length;
     if (!reader->has_header && !feed_header(reader, &data, end, fault))
@@ -182,15 +190,17 @@ bool npy_feed(npy_reader *reader, const char *data, size_t length, problem *faul
         return refuse_length(reader, UINT64_MAX, fault);
     segment *open = &reader->open;
     while (data < end) {
+        size_t goal = reader->sink->segment_bytes;
+        goal -= npy_has_whole_rows(reader) ? goal % row_bytes(reader) : 0;
         if (!open->text.data && !slab_take(&open->text, fault))
             return false;
-        size_t taken = MIN((size_t)(end - data), reader->sink->segment_bytes - open->items.length);
+        size_t taken = MIN((size_t)(end - data), goal - open->items.length);
         memcpy(open->text.data + open->items.length, data, taken);
         data += taken;
         open->items.length += taken;
         reader->received += taken;
         bool is_last = reader->received == reader->data_bytes;
-        if (!is_last && open->items.length < reader->sink->segment_bytes)
+        if (!is_last && open->items.length < goal)
             continue;
         segment piece = *open;
         piece.is_raw = true;

@@ -22,6 +22,9 @@ bool npy_feed(npy_reader *reader, const char *data, size_t length, problem *faul
 bool npy_finish(const npy_reader *reader, problem *fault);
 void npy_free(npy_reader *reader);
 
+// Whether each segment is a whole number of rows. Ask once there has been a segment.
+bool npy_has_whole_rows(const npy_reader *reader);
+
 // `type` is NumPy's, such as "<f8". With no columns the array has one dimension.
 void npy_write_header(buffer *out, const char *type, uint64_t rows, uint64_t columns);
 

@@ -35,8 +35,9 @@ void encode_open(request *call) {
     const backend *runner = work_backend(&call->job);
     call->reply_type = MEDIA_JSON;
     call->reply.close_text = close_reply;
-    buffer_add_string(&call->reply.text, "{\"backend\":");
-    add_json(&call->reply.text, json_string(runner->run->name));
+    buffer_add_string(&call->reply.text, "{\"backend\":\"");
+    buffer_add_string(&call->reply.text, runner->run->name);
+    buffer_add_string(&call->reply.text, "\"");
     encode_string(call, "device", runner->device_name);
 }
 

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define CPU_US_PER_INDEX 0.035
+#define CPU_US_PER_INDEX 0.03
 #define BYTES_PER_INDEX 7
 
 static bool decode_from_block(request *call, locate_job *locate) {

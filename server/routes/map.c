@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define CPU_US_PER_CELL 0.004
+#define CPU_US_PER_CELL 0.007
 
 #define TABLE_COLUMN_NAME(id, name, value) name,
 static const char *const column_names[] = {TABLE_COLUMNS(TABLE_COLUMN_NAME) NULL};
@@ -102,10 +102,12 @@ static bool answer_map(request *call) {
     if (!decode_launch(call, &page.table.launch) || !decode_columns(call, &page.table) ||
         !decode_format(call, FORMAT_DIAGRAM, &page.format) || !decode_page(call, &page))
         return false;
-    // JSON goes column by column, so each column must repay its own trip to the GPU.
-    uint64_t cells =
-        page.count * (page.format == FORMAT_CSV || page.format == FORMAT_NPY ? page.table.column_count : 1);
-    if (!work_place(&call->job, (double)cells * CPU_US_PER_CELL, &call->fault))
+    // JSON goes column by column, so each column must repay its own trip to the GPU. Binary cells cost little.
+    double cells = (double)page.count * (page.format == FORMAT_JSON  ? 1
+                                         : page.format == FORMAT_CSV ? page.table.column_count
+                                         : page.format == FORMAT_NPY ? page.table.column_count / 3.0
+                                                                     : 1 / 3.0);
+    if (!work_place(&call->job, cells * CPU_US_PER_CELL, &call->fault))
         return false;
     if (page.format == FORMAT_DIAGRAM)
         return diagram_draw(&call->job, &page.table.launch, page.offset, page.count, &call->reply.text,

@@ -99,11 +99,14 @@ static void point_at_value(request *call, const matrix *values, uint64_t place) 
         snprintf(pointer, room, "%s/%" PRIu64 "/%" PRIu64, field, row, column);
 }
 
+static bool needs_narrowing(const norm_job *norm) {
+    const matrix *values = &norm->values;
+    return norm->kind.single && values->type.kind == ELEMENT_FLOAT && values->type.bytes == sizeof(double) &&
+           values->rows > 0 && values->columns > 0;
+}
+
 // Readies stored doubles for rounding to floats, and refuses one that is too large.
 static bool narrow(request *call, const matrix *values) {
-    if (values->type.kind != ELEMENT_FLOAT || values->type.bytes != sizeof(double) || !values->rows ||
-        !values->columns)
-        return true;
     backend *runner = work_backend(&call->job);
     uint64_t place = UINT64_MAX;
     double started = clock_ms();
@@ -118,12 +121,33 @@ static bool narrow(request *call, const matrix *values) {
     return false;
 }
 
-static void encode_norms(request *call, const text_job *norms) {
+// A binary body's options are all in the query, so the CPU can take each row's norm as the row arrives.
+static bool open_npy(request *call) {
+    norm_job *rows = &call->loading.rows;
+    rows->values = call->npy.values;
+    if (!decode_kind(call, &rows->kind) || !decode_check_rows(call, "", rows->values.rows))
+        return false;
+    call->loading.stores_norms = !work_backend(&call->job)->device && npy_has_whole_rows(&call->npy) &&
+                                 !needs_narrowing(rows) &&
+                                 rows->values.columns * rows->values.type.bytes >= norm_bytes(rows->kind);
+    return true;
+}
+
+// The largest size in a row of one norm is that norm.
+static norm_job stored_norms(const norm_job *norm) {
+    matrix column = {norm->values.data,
+                     {ELEMENT_FLOAT, norm_bytes(norm->kind), false},
+                     .rows = norm->values.rows,
+                     .columns = 1};
+    return (norm_job){column, {NORM_MAX, norm->kind.single}};
+}
+
+static void encode_norms(request *call, const text_job *norms, uint64_t dimension) {
     const matrix *values = &norms->norm.values;
     if (norms->format == TEXT_JSON) {
         encode_open(call);
         encode_integer(call, "count", values->rows);
-        encode_integer(call, "dimension", values->columns);
+        encode_integer(call, "dimension", dimension);
         encode_name(call, "norms", "[");
     } else if (norms->format == TEXT_CSV) {
         buffer_add_string(&call->reply.text, "norm\n");
@@ -142,9 +166,11 @@ static bool answer_norm(request *call) {
         !decode_values(call, &norm.values) || !work_place(&call->job, 0, &call->fault))
         return false;
     norm.values.data = call->job.values.data;
-    if (norm.kind.single && !narrow(call, &norm.values))
+    if (needs_narrowing(&norm) && !narrow(call, &norm.values))
         return false;
-    encode_norms(call, &(text_job){JOB_NORM, (text_format)format, .norm = norm});
+    text_job norms = {JOB_NORM, (text_format)format,
+                      .norm = call->loading.stores_norms ? stored_norms(&norm) : norm};
+    encode_norms(call, &norms, norm.values.columns);
     return true;
 }
 
@@ -153,7 +179,7 @@ const route norm_route = {
     .methods = METHOD_POST,
     .form = {(const char *const[]){"vectors", "x", "y", "z", "ord", "dtype", "format", "backend", NULL},
              {{"vectors", BULK_VECTORS}, {"x", BULK_NUMBERS}, {"y", BULK_NUMBERS}, {"z", BULK_NUMBERS}}},
-    .takes_npy = true,
-    .cpu_ns_per_byte = 1.2,
+    .open_npy = open_npy,
+    .cpu_ns_per_byte = 1,
     .answer = answer_norm,
 };
