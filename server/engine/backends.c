@@ -39,7 +39,7 @@ static cudaError_t open_gpu(int ordinal, int contexts) {
                      .memory = &gpu_memory[gpu_count],
                      .piece_bytes = SLAB_BYTES,
                      .piece_values = 1 << 27,
-                     .window = 4};
+                     .window = 5};
     snprintf(gpu->device_name, sizeof gpu->device_name, "%s", status.name);
     gpu_count++;
     return cudaSuccess;

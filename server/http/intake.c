@@ -40,6 +40,7 @@ static bool place_early(request *call, problem *fault) {
     json_decref(early);
     if (!ok || !work_place(&call->job, INFINITY, fault))
         return false;
+    call->sink.is_for_gpu = work_backend(&call->job)->device != NULL;
     if (call->is_npy)
         return call->route->open_npy(call);
     call->sink.segment_bytes = work_backend(&call->job)->piece_bytes;
@@ -65,7 +66,8 @@ bool intake_begin(request *call, const char *content_type, uint64_t expected_byt
     const backend *likely = backends_choose(call->job.choice, INFINITY, &call->fault);
     if (!likely)
         return false;
-    call->sink = (segment_sink){take_segment, call, likely->piece_bytes};
+    call->sink = (segment_sink){take_segment, call, likely->piece_bytes,
+                                likely->device && expected_bytes > SLAB_BYTES / 8};
     call->is_npy = has_media_type(content_type, MEDIA_NPY);
     if (call->is_npy && !call->route->open_npy)
         return problem_set(&call->fault, PROBLEM_INVALID_REQUEST, "%s takes JSON, not a .npy file.",

@@ -2,88 +2,6 @@
 
 #include "json/place.h"
 
-enum { LANES = 32, BLOCK_BYTES = 127 * LANES }; // few enough rows that a signed byte holds each lane's count
-
-// Follows the text byte by byte. Gives how much of it belongs to the array.
-static size_t tally_bytes(bulk_tally *tally, const char *text, size_t length) {
-    for (size_t i = 0; i < length; i++) {
-        char c = text[i];
-        tally->commas += c == ',';
-        tally->newlines += c == '\n';
-        if (tally->in_string) {
-            tally->in_string = tally->escaped || c != '"';
-            tally->escaped = !tally->escaped && c == '\\';
-            continue;
-        }
-        tally->in_string = c == '"';
-        tally->depth += (c == '[') - (c == ']');
-        if (tally->depth == 0)
-            return i + 1;
-    }
-    return length;
-}
-
-typedef struct {
-    int commas, newlines, deeper, quotes;
-} block_counts;
-
-// Plain loops over fixed lanes, which the compiler turns into vector code.
-CORE block_counts count_plain(const char *text, size_t rows) {
-    int8_t commas[LANES] = {0}, newlines[LANES] = {0}, deeper[LANES] = {0}, quotes[LANES] = {0};
-    for (size_t row = 0; row < rows; row++, text += LANES) {
-#pragma GCC unroll 1
-        for (int i = 0; i < LANES; i++) {
-            commas[i] = (int8_t)(commas[i] + (text[i] == ','));
-            newlines[i] = (int8_t)(newlines[i] + (text[i] == '\n'));
-            deeper[i] = (int8_t)(deeper[i] + (text[i] == '[') - (text[i] == ']'));
-            quotes[i] = (int8_t)(quotes[i] + (text[i] == '"'));
-        }
-    }
-    block_counts counts = {0};
-    for (int i = 0; i < LANES; i++) {
-        counts.commas += commas[i];
-        counts.newlines += newlines[i];
-        counts.deeper += deeper[i];
-        counts.quotes += quotes[i];
-    }
-    return counts;
-}
-
-CORE bool has_bracket_or_backslash(const char *text, size_t length) {
-    uint8_t found = 0;
-    for (size_t i = 0; i < length; i++)
-        found |= (uint8_t)(text[i] - '[') <= ']' - '[';
-    return found;
-}
-
-// Counts a whole block at once if the counts alone show that valid JSON cannot end the array in it. After an
-// end the depth could only rise again behind a key, and a key has quotes.
-CORE bool tally_block(bulk_tally *tally, const char *text, size_t rows) {
-    block_counts counts = count_plain(text, rows);
-    if (tally->depth + counts.deeper <= 0 || tally->escaped)
-        return false;
-    if ((counts.quotes || tally->in_string) && has_bracket_or_backslash(text, rows * LANES))
-        return false;
-    tally->commas += (uint64_t)counts.commas;
-    tally->newlines += (uint64_t)counts.newlines;
-    tally->depth += counts.deeper;
-    tally->in_string ^= counts.quotes & 1;
-    return true;
-}
-
-// Gives how much of the text belongs to the array.
-CORE_CLONED static size_t tally_text(bulk_tally *tally, const char *text, size_t length) {
-    size_t at = 0;
-    while (at < length && tally->depth > 0) {
-        size_t size = MIN(length - at, BLOCK_BYTES), rows = size / LANES;
-        if (rows > 0 && tally_block(tally, text + at, rows))
-            at += rows * LANES;
-        else
-            at += tally_bytes(tally, text + at, size);
-    }
-    return at;
-}
-
 static uint64_t count_byte(const char *text, size_t length, char wanted) {
     uint64_t count = 0;
     for (size_t i = 0; i < length; i++)
@@ -151,7 +69,7 @@ static bool send_segment(bulk_reader *reader, size_t length, segment_ending endi
     next->items.length = reader->searched = rest;
     memset(piece.text.data + length, 0, DECIMAL_READ_AHEAD);
 
-    bulk_tally before = reader->tally;
+    tally before = reader->tally;
     reader->tally.commas = count_byte(fresh.data, rest, ',');
     reader->tally.newlines = count_byte(fresh.data, rest, '\n');
     uint64_t newlines = before.newlines - reader->tally.newlines;
@@ -217,8 +135,8 @@ bool bulk_feed(bulk_reader *reader, const char **data, const char *end, problem 
         size_t length = open->items.length, goal = (length / step + 1) * step;
         if (goal > open->text.capacity && !slab_grow(&open->text, length, fault))
             return false;
-        size_t taken = tally_text(&reader->tally, *data, MIN((size_t)(end - *data), goal - length));
-        memcpy(open->text.data + length, *data, taken);
+        size_t taken = tally_copy(&reader->tally, open->text.data + length, *data,
+                                  MIN((size_t)(end - *data), goal - length), reader->sink->is_for_gpu);
         *data += taken;
         open->items.length += taken;
         reader->is_closed = reader->tally.depth == 0;

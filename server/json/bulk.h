@@ -4,6 +4,7 @@
 #define GRIDLENS_JSON_BULK_H
 
 #include "json/segment.h"
+#include "json/tally.h"
 
 typedef struct {
     const char *name;
@@ -20,16 +21,10 @@ typedef struct {
 } bulk_array;
 
 typedef struct {
-    uint64_t commas, newlines;
-    int64_t depth;
-    bool in_string, escaped;
-} bulk_tally;
-
-typedef struct {
     bulk_array array;
-    segment open;     // the one being filled
-    bulk_tally tally; // commas and newlines are those of the open segment
-    size_t searched;  // bytes of it that hold no place to cut
+    segment open;    // the one being filled
+    tally tally;     // commas and newlines are those of the open segment
+    size_t searched; // bytes of it that hold no place to cut
     bool has_shape, is_closed;
     uint64_t body_bytes; // 0 if unknown
     const segment_sink *sink;

@@ -1,5 +1,6 @@
 #include "json/npy.h"
 
+#include "base/copy.h"
 #include "base/limit.h"
 
 #include <inttypes.h>
@@ -195,7 +196,10 @@ bool npy_feed(npy_reader *reader, const char *data, size_t length, problem *faul
         if (!open->text.data && !slab_take(&open->text, fault))
             return false;
         size_t taken = MIN((size_t)(end - data), goal - open->items.length);
-        memcpy(open->text.data + open->items.length, data, taken);
+        if (reader->sink->is_for_gpu)
+            copy_uncached(open->text.data + open->items.length, data, taken);
+        else
+            memcpy(open->text.data + open->items.length, data, taken);
         data += taken;
         open->items.length += taken;
         reader->received += taken;

@@ -27,6 +27,7 @@ typedef struct {
     bool (*take)(void *context, const segment *piece, problem *fault);
     void *context;
     size_t segment_bytes; // at most SLAB_BYTES
+    bool is_for_gpu;      // so the host need not keep the bytes in its cache
 } segment_sink;
 
 #endif

@@ -1,0 +1,101 @@
+#include "json/tally.h"
+
+#include "base/copy.h"
+#include "core/portable.h"
+
+enum { LANES = COPY_LINE / 2, BLOCK_LINES = 63 }; // few enough that a signed byte holds each lane's count
+
+typedef struct {
+    int commas, newlines, deeper, quotes;
+} block_counts;
+
+static size_t take_bytes(tally *counted, char *out, const char *text, size_t length) {
+    tally own = *counted;
+    size_t at = 0;
+    for (; at < length && own.depth > 0; at++) {
+        char c = text[at];
+        own.commas += c == ',';
+        own.newlines += c == '\n';
+        if (own.in_string) {
+            own.in_string = own.escaped || c != '"';
+            own.escaped = !own.escaped && c == '\\';
+        } else {
+            own.in_string = c == '"';
+            own.depth += (c == '[') - (c == ']');
+        }
+    }
+    *counted = own;
+    memcpy(out, text, at);
+    return at;
+}
+
+// Counts downwards, because a vector comparison gives -1.
+CORE int8_t matches(char a, char b, char wanted) {
+    return (int8_t)((a == wanted ? -1 : 0) + (b == wanted ? -1 : 0));
+}
+
+// Plain loops over fixed lanes, which the compiler turns into vector code. The counting is done in the time
+// that the stores take anyway.
+CORE block_counts copy_and_count(char *restrict out, const char *restrict text, size_t lines, bool uncached) {
+    int8_t commas[LANES] = {0}, newlines[LANES] = {0}, deeper[LANES] = {0}, quotes[LANES] = {0};
+    for (; lines > 0; lines--, out += COPY_LINE, text += COPY_LINE) {
+        if (uncached)
+            copy_line_uncached(out, text);
+        else
+            memcpy(out, text, COPY_LINE);
+#pragma GCC unroll 1
+        for (int i = 0; i < LANES; i++) {
+            char a = text[i], b = text[i + LANES];
+            commas[i] = (int8_t)(commas[i] - matches(a, b, ','));
+            newlines[i] = (int8_t)(newlines[i] - matches(a, b, '\n'));
+            deeper[i] = (int8_t)(deeper[i] - matches(a, b, '[') + matches(a, b, ']'));
+            quotes[i] = (int8_t)(quotes[i] - matches(a, b, '"'));
+        }
+    }
+    block_counts counts = {0};
+    for (int i = 0; i < LANES; i++) {
+        counts.commas += commas[i];
+        counts.newlines += newlines[i];
+        counts.deeper += deeper[i];
+        counts.quotes += quotes[i];
+    }
+    return counts;
+}
+
+CORE bool has_bracket_or_backslash(const char *text, size_t length) {
+    uint8_t found = 0;
+    for (size_t i = 0; i < length; i++)
+        found |= (uint8_t)(text[i] - '[') <= ']' - '[';
+    return found;
+}
+
+// Takes whole lines at once if the counts alone show that valid JSON cannot end the array in them. After an end
+// the depth could only rise again behind a key, and a key has quotes.
+CORE bool take_lines(tally *counted, char *out, const char *text, size_t lines, bool uncached) {
+    block_counts counts =
+        uncached ? copy_and_count(out, text, lines, true) : copy_and_count(out, text, lines, false);
+    if (counted->depth + counts.deeper <= 0 || counted->escaped)
+        return false;
+    if ((counts.quotes || counted->in_string) && has_bracket_or_backslash(text, lines * COPY_LINE))
+        return false;
+    counted->commas += (uint64_t)counts.commas;
+    counted->newlines += (uint64_t)counts.newlines;
+    counted->depth += counts.deeper;
+    counted->in_string ^= counts.quotes & 1;
+    return true;
+}
+
+CORE_CLONED size_t tally_copy(tally *counted, char *out, const char *text, size_t length, bool uncached) {
+    size_t at = take_bytes(counted, out, text, MIN(copy_until_line(out), length));
+    while (at < length && counted->depth > 0) {
+        // The last line goes alone: it usually holds the end, and would spoil the count of all before it.
+        size_t lines = MIN((length - at - MIN(length - at, COPY_LINE)) / COPY_LINE, BLOCK_LINES);
+        if (lines > 0 && take_lines(counted, out + at, text + at, lines, uncached))
+            at += lines * COPY_LINE;
+        else
+            at += take_bytes(counted, out + at, text + at, lines ? lines * COPY_LINE : length - at);
+    }
+    if (uncached)
+        copy_fence();
+    return at;
+}
