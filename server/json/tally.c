@@ -3,7 +3,11 @@
 #include "base/copy.h"
 #include "core/portable.h"
 
-enum { LANES = COPY_LINE / 2, BLOCK_LINES = 63 }; // few enough that a signed byte holds each lane's count
+enum { LANES = COPY_LINE / 2, BLOCK_LINES = 127 }; // few enough that a byte holds each lane's count
+
+typedef struct {
+    uint8_t commas[LANES], newlines[LANES], opens[LANES], closes[LANES], quotes[LANES];
+} lane_counts;
 
 typedef struct {
     int commas, newlines, deeper, quotes;
@@ -29,35 +33,35 @@ static size_t take_bytes(tally *counted, char *out, const char *text, size_t len
     return at;
 }
 
-// Counts downwards, because a vector comparison gives -1.
-CORE int8_t matches(char a, char b, char wanted) {
-    return (int8_t)((a == wanted ? -1 : 0) + (b == wanted ? -1 : 0));
+// A plain loop over fixed lanes, which the compiler turns into vector code.
+CORE void count_lanes(lane_counts *restrict lanes, const char *restrict text) {
+#pragma GCC unroll 1
+    for (int i = 0; i < LANES; i++) {
+        lanes->commas[i] = (uint8_t)(lanes->commas[i] + (text[i] == ','));
+        lanes->newlines[i] = (uint8_t)(lanes->newlines[i] + (text[i] == '\n'));
+        lanes->opens[i] = (uint8_t)(lanes->opens[i] + (text[i] == '['));
+        lanes->closes[i] = (uint8_t)(lanes->closes[i] + (text[i] == ']'));
+        lanes->quotes[i] = (uint8_t)(lanes->quotes[i] + (text[i] == '"'));
+    }
 }
 
-// Plain loops over fixed lanes, which the compiler turns into vector code. The counting is done in the time
-// that the stores take anyway.
+// The counting is done in the time that the stores take anyway.
 CORE block_counts copy_and_count(char *restrict out, const char *restrict text, size_t lines, bool uncached) {
-    int8_t commas[LANES] = {0}, newlines[LANES] = {0}, deeper[LANES] = {0}, quotes[LANES] = {0};
+    lane_counts lanes = {0};
     for (; lines > 0; lines--, out += COPY_LINE, text += COPY_LINE) {
         if (uncached)
             copy_line_uncached(out, text);
         else
             memcpy(out, text, COPY_LINE);
-#pragma GCC unroll 1
-        for (int i = 0; i < LANES; i++) {
-            char a = text[i], b = text[i + LANES];
-            commas[i] = (int8_t)(commas[i] - matches(a, b, ','));
-            newlines[i] = (int8_t)(newlines[i] - matches(a, b, '\n'));
-            deeper[i] = (int8_t)(deeper[i] - matches(a, b, '[') + matches(a, b, ']'));
-            quotes[i] = (int8_t)(quotes[i] - matches(a, b, '"'));
-        }
+        count_lanes(&lanes, text);
+        count_lanes(&lanes, text + LANES);
     }
     block_counts counts = {0};
     for (int i = 0; i < LANES; i++) {
-        counts.commas += commas[i];
-        counts.newlines += newlines[i];
-        counts.deeper += deeper[i];
-        counts.quotes += quotes[i];
+        counts.commas += lanes.commas[i];
+        counts.newlines += lanes.newlines[i];
+        counts.deeper += lanes.opens[i] - lanes.closes[i];
+        counts.quotes += lanes.quotes[i];
     }
     return counts;
 }

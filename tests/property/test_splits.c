@@ -72,7 +72,7 @@ static void npy_may_be_split_at_any_offset_and_cut_at_any_size(void **backend_na
 // it.
 static void an_array_may_end_anywhere_in_a_block(void **state) {
     (void)state;
-    for (size_t padding = 0; padding < 4200; padding += 1 + random_below(7)) {
+    for (size_t padding = 0; padding < 8400; padding += 1 + random_below(13)) {
         buffer body = {0};
         buffer_add_string(&body, "{\"x\":[3,");
         buffer_repeat(&body, '\n', padding);
