@@ -32,12 +32,12 @@ quietly() {
 }
 
 api_tests() {
-    GRIDLENSD="$1 $build/gridlensd" "${PYTHON:-python3}" -m pytest -q --tb=short -p no:cacheprovider tests/api "${@:2}"
+    GRIDLENSD="$1 $build/gridlensd" "${PYTHON:-python3}" -m pytest -q --tb=short -p no:cacheprovider "${@:2}"
 }
 
 suite() {
     for program in "$build"/test_*; do start quietly env GRIDLENS_TEST_MUTATIONS=5000 "$program"; done
-    start quietly api_tests ""
+    for file in tests/api/test_*.py; do start quietly api_tests "" "$file"; done
     finish
 }
 
@@ -48,7 +48,7 @@ sanitizer() {
     for tool in "memcheck --leak-check full" racecheck synccheck; do
         for program in backends mutations decimals; do start quietly $sanitize --tool $tool "$build/test_$program"; done
     done
-    start quietly api_tests "$sanitize --leak-check full" -k "gpu and not silently and not auto"
+    start quietly api_tests "$sanitize --leak-check full" tests/api -k "gpu and not silently and not auto"
     finish
     unset GRIDLENS_TEST_MUTATIONS GRIDLENS_TEST_DECIMALS
 }

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { PINNED_SLABS = 64, WIDEST_WINDOW = 16 };
+enum { PINNED_SLABS = 80, WIDEST_WINDOW = 16 };
 
 // About what the launches and waits of a small job cost. Less work than this is done sooner on the
 // CPU.
@@ -39,7 +39,7 @@ static cudaError_t open_gpu(int ordinal, int contexts) {
                      .memory = &gpu_memory[gpu_count],
                      .piece_bytes = SLAB_BYTES,
                      .piece_values = 1 << 27,
-                     .window = 5};
+                     .window = 7};
     snprintf(gpu->device_name, sizeof gpu->device_name, "%s", status.name);
     gpu_count++;
     return cudaSuccess;

@@ -2,6 +2,9 @@
 
 #include "base/macros.h"
 
+// The analyzer loses track of how much of a tile `fetch` fills.
+// NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult, clang-analyzer-core.CallAndMessage)
+
 // What are threads on a GPU are vector lanes here.
 typedef struct {
     double high[NORM_MOST_LANES], low[NORM_MOST_LANES];
@@ -77,6 +80,8 @@ CORE void reduce_short_rows(norm_kind kind, const double *values, size_t columns
         norm_finish(kind, rescue_leaf(kind, lane_get(&sums, lane), values + lane * columns, columns, 1), norms,
                     row + lane);
 }
+
+// NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult, clang-analyzer-core.CallAndMessage)
 
 // Gives `length` columns of `rows` rows as plain doubles: in place if they are stored so, or else in `tile`.
 CORE_CLONED static const double *fetch(const norm_job *job, uint64_t row, uint32_t rows, uint64_t column,

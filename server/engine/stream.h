@@ -7,6 +7,8 @@
 #include "base/slab.h"
 #include "engine/work.h"
 
+#include <sys/uio.h>
+
 enum { STREAM_MOST_LISTS = COLUMN_COUNT };
 
 typedef struct {
@@ -25,9 +27,11 @@ typedef struct {
                        const work *job); // if set, adds the last of the text once all else is done
     stream_list lists[STREAM_MOST_LISTS];
     size_t list_count;
+    struct iovec
+        ready; // in place of lists: bytes in host memory that follow the text, and are sent as they are
 
-    const char *whole; // after the start: the whole reply, if it was small enough to make at once
-    uint64_t length;   // after the start: the reply's length, or 0 if that is not known yet
+    const char *whole; // after the start: all of the reply before `ready`, if it was made at once
+    uint64_t length;   // after the start: the length of that or of the stream, or 0 if not known yet
     slab joined;
     pipeline line;
     size_t next_list, text_sent;

@@ -26,7 +26,7 @@ bool intake_add_parameter(request *call, const char *name, size_t name_length, c
 }
 
 static bool read_backend(request *call, const json_t *fields, problem *fault) {
-    int choice = call->job.choice;
+    int choice = (int)call->job.choice;
     bool ok = fields_choice(fields, "backend", backend_choice_names, &choice, fault);
     call->job.choice = (backend_choice)choice;
     return ok;

@@ -50,21 +50,26 @@ static void write_server_timing(buffer *text, const work *job) {
     buffer_print(text, ", total;dur=%.3f", clock_ms() - job->started_at);
 }
 
+static struct MHD_Response *make_response(const stream *reply, MHD_ContentReaderCallback pull, void *context) {
+    if (!reply->whole)
+        return MHD_create_response_from_callback(reply->length ? reply->length : MHD_SIZE_UNKNOWN,
+                                                 PULLED_AT_ONCE, pull, context, NULL);
+    const struct MHD_IoVec parts[] = {{reply->whole, reply->length},
+                                      {reply->ready.iov_base, reply->ready.iov_len}};
+    return MHD_create_response_from_iovec(parts, COUNT_OF(parts), NULL, NULL);
+}
+
 enum MHD_Result respond_reply(struct MHD_Connection *connection, const request *call, const char *origin,
                               MHD_ContentReaderCallback pull, void *context) {
-    const stream *reply = &call->reply;
+
     header_list headers = common_headers(call->reply_type, origin);
     buffer timing = {0};
     if (work_backend(&call->job) && strcmp(call->reply_type, MEDIA_JSON) != 0)
         write_server_timing(&timing, &call->job);
     if (timing.data)
         add_header(&headers, "Server-Timing", timing.data);
-    struct MHD_Response *response =
-        reply->whole
-            ? MHD_create_response_from_buffer(reply->length, (void *)reply->whole, MHD_RESPMEM_PERSISTENT)
-            : MHD_create_response_from_callback(reply->length ? reply->length : MHD_SIZE_UNKNOWN,
-                                                PULLED_AT_ONCE, pull, context, NULL);
-    enum MHD_Result result = queue(connection, MHD_HTTP_OK, response, &headers);
+    enum MHD_Result result =
+        queue(connection, MHD_HTTP_OK, make_response(&call->reply, pull, context), &headers);
     buffer_free(&timing);
     return result;
 }

@@ -90,7 +90,7 @@ bool decode_format(request *call, reply_format last, reply_format *format) {
     const char *names[FORMAT_COUNT + 1] = {0};
     for (reply_format each = FORMAT_JSON; each <= last; each++)
         names[each] = formats[each].name;
-    int chosen = accepted_format(call->accept, last);
+    int chosen = (int)accepted_format(call->accept, last);
     if (!fields_choice(call->fields, "format", names, &chosen, &call->fault))
         return false;
     *format = (reply_format)chosen;

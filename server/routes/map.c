@@ -122,6 +122,7 @@ static bool answer_map(request *call) {
 const route map_route = {
     .path = "/v1/map",
     .methods = METHOD_GET | METHOD_POST,
-    .form = {(const char *const[]){LAUNCH_FIELDS, "columns", "offset", "limit", "format", "backend", NULL}},
+    .form = {.fields =
+                 (const char *const[]){LAUNCH_FIELDS, "columns", "offset", "limit", "format", "backend", NULL}},
     .answer = answer_map,
 };

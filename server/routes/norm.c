@@ -83,7 +83,7 @@ static void point_at_value(request *call, const matrix *values, uint64_t place) 
     if (values->order == MATRIX_SPLIT) {
         for (unsigned axis = 0; axis < values->columns; axis++)
             if (place - values->starts[axis] < values->rows)
-                snprintf(pointer, room, "%s/%" PRIu64, axis_pointers[axis], place - values->starts[axis]);
+                snprintf(pointer, room, "/%c/%" PRIu64, 'x' + (int)axis, place - values->starts[axis]);
         return;
     }
     bool by_rows = values->order == MATRIX_BY_ROWS;
@@ -94,7 +94,7 @@ static void point_at_value(request *call, const matrix *values, uint64_t place) 
     if (vectors ? vectors->shape == ARRAY_FLAT : call->npy.is_flat)
         snprintf(pointer, room, "%s/%" PRIu64, field, column);
     else if (vectors && vectors->shape == ARRAY_OBJECTS)
-        snprintf(pointer, room, "%s/%" PRIu64 "%s", field, row, axis_pointers[column]);
+        snprintf(pointer, room, "%s/%" PRIu64 "/%c", field, row, 'x' + (int)column);
     else
         snprintf(pointer, room, "%s/%" PRIu64 "/%" PRIu64, field, row, column);
 }
@@ -154,7 +154,10 @@ static void encode_norms(request *call, const text_job *norms, uint64_t dimensio
     } else {
         npy_write_header(&call->reply.text, norms->norm.kind.single ? "<f4" : "<f8", values->rows, 0);
     }
-    stream_add_list(&call->reply, norms, 0, values->rows);
+    if (norms->format == TEXT_BINARY && call->loading.stores_norms)
+        call->reply.ready = (struct iovec){call->job.values.data, values->rows * values->type.bytes};
+    else
+        stream_add_list(&call->reply, norms, 0, values->rows);
     if (norms->format == TEXT_JSON)
         buffer_add_string(&call->reply.text, "]");
 }

@@ -42,7 +42,9 @@ class Reply:
         return np.load(io.BytesIO(self.content))
 
     def problem(self, status, code):
-        assert (self.status, self.headers["content-type"]) == (status, "application/problem+json"), self.content[:300]
+        assert (self.status, self.headers["content-type"]) == (status, "application/problem+json"), self.content[
+            :300
+        ]
         assert (self.json["code"], self.json["status"]) == (code, status), self.json
         return self.json
 
@@ -91,7 +93,9 @@ class Daemon:
         """Fails unless every request gives back its memory and its backend."""
         for _ in range(200):
             state = self.devices()
-            if not any(each["requests"] or each["memory"]["used_bytes"] for each in [state["cpu"], *state["devices"]]):
+            if not any(
+                each["requests"] or each["memory"]["used_bytes"] for each in [state["cpu"], *state["devices"]]
+            ):
                 return
             time.sleep(0.05)
         raise AssertionError(f"still held: {state}")
@@ -100,8 +104,12 @@ class Daemon:
 @contextlib.contextmanager
 def running(*flags, env=None, listen=("--listen", "127.0.0.1:0")):
     """A clean exit also shows that the sanitizers, if the build has them, found nothing."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GRIDLENS_")} | (env or {})
-    with subprocess.Popen([*COMMAND, *listen, *flags], stderr=subprocess.PIPE, text=True, env=environment) as process:
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GRIDLENS_")} | (
+        env or {}
+    )
+    with subprocess.Popen(
+        [*COMMAND, *listen, *flags], stderr=subprocess.PIPE, text=True, env=environment
+    ) as process:
         try:
             line = process.stderr.readline()
             daemon = Daemon(process, line, re.search(r"listening on (\S+)", line)[1])

@@ -1,8 +1,8 @@
 """Runs the cases in cases/.
 
-A case has a `path`, a `request` or a raw `body` (with neither it is a GET), a `status` (default 200) and an `expect`.
-A reply matches if it holds all that `expect` holds. {"$near": x} matches a number within 2 ulp (of float32, with
-"$float32": true), and {"$has": text} a string that contains the text.
+A case has a `path`, a `request` or a raw `body` (with neither it is a GET), a `status` (default 200) and an
+`expect`. A reply matches if it holds all that `expect` holds. {"$near": x} matches a number within 2 ulp (of
+float32, with "$float32": true), and {"$has": text} a string that contains the text.
 """
 
 import json
@@ -20,7 +20,9 @@ CASES = {
 
 def assert_matches(wanted, got):
     if isinstance(wanted, dict) and "$near" in wanted:
-        assert abs(got - wanted["$near"]) <= 2 * math.ulp(wanted["$near"]) * (2**29 if wanted.get("$float32") else 1)
+        assert abs(got - wanted["$near"]) <= 2 * math.ulp(wanted["$near"]) * (
+            2**29 if wanted.get("$float32") else 1
+        )
     elif isinstance(wanted, dict) and "$has" in wanted:
         assert wanted["$has"] in got
     elif isinstance(wanted, dict):

@@ -28,7 +28,9 @@ def test_help_gives_each_flag_its_variable(server):
 def test_a_flag_beats_its_variable():
     env = {"GRIDLENS_LISTEN": "localhost:0", "GRIDLENS_DEVICES": "none", "GRIDLENS_THREADS": "3"}
     with running("--max-body", "2 MiB", "--threads=1", env=env | {"GRIDLENS_MAX_BODY": "bad"}, listen=()) as server:
-        assert re.fullmatch(r"gridlensd: listening on http://127.0.0.1:\d+ with no GPU .*, 1 CPU threads?\n", server.line)
+        assert re.fullmatch(
+            r"gridlensd: listening on http://127.0.0.1:\d+ with no GPU .*, 1 CPU threads?\n", server.line
+        )
         assert server.devices()["limits"]["body_bytes"] == 2 << 20
         assert server.call("/v1/norm", [[3, 4]] * 200_000).json["norms"] == [5] * 200_000
 

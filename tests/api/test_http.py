@@ -27,7 +27,7 @@ def test_health_and_devices(server):
     assert (state["limits"]["body_bytes"], state["limits"]["rows"], state["limits"]["depth"]) == (2**30, 2**28, 64)
     assert bool(state["devices"]) != ("no_gpu" in state)
     for device in state["devices"]:
-        assert device["healthy"] and device["pool"]["contexts"] == 8 and device["name"] in server.line
+        assert device["healthy"] and device["pool"]["contexts"] == 4 and device["name"] in server.line
 
 
 def test_unknown_paths_and_methods(server):
@@ -144,7 +144,10 @@ def test_memory_past_the_budget_is_refused():
 def test_computing_past_the_limit_never_looks_complete():
     with running("--devices", "none", "--max-compute", "1") as server:
         assert "--max-compute" in server.call("/v1/norm", [[1.5, 2.5]] * 1_000_000).json["detail"]
-    with running("--devices", "none", "--max-compute", "100") as server, pytest.raises(subprocess.CalledProcessError):
+    with (
+        running("--devices", "none", "--max-compute", "100") as server,
+        pytest.raises(subprocess.CalledProcessError),
+    ):
         server.call("/v1/map", grid=2**20, block=256, format="csv", curl=["-o", "/dev/null"])
 
 

@@ -69,7 +69,10 @@ def test_every_format_holds_every_column(server, backend, launch):
     assert [list(row) for row in zip(*reply["columns"].values(), strict=True)] == page
 
     text = server.call("/v1/map", request, backend=backend, format="csv").content.decode()
-    assert list(csv.reader(io.StringIO(text))) == [names, *[["" if v is None else str(v) for v in row] for row in page]]
+    assert list(csv.reader(io.StringIO(text))) == [
+        names,
+        *[["" if v is None else str(v) for v in row] for row in page],
+    ]
 
     array = server.call("/v1/map", request, backend=backend, format="npy").array
     assert array.dtype == np.int64
@@ -96,7 +99,7 @@ def test_the_code_in_a_reply_computes_its_table(server, launch, tmp_path):
     reply = server.call("/v1/map", launch).json
     calls = "".join(
         f"blockIdx = (dim){{{r['block_x']},{r['block_y']},{r['block_z']}}};"
-        f"threadIdx = (dim){{{r['thread_x']},{r['thread_y']},{r['thread_z']}}}; run(); puts(\"\");"
+        f'threadIdx = (dim){{{r["thread_x"]},{r["thread_y"]},{r["thread_z"]}}}; run(); puts("");'
         for r in itertools.islice(rows_of(**launch), 0, None, 7)
     )
     sizes = {name: ",".join(map(str, launch[name])) for name in ("grid", "block")}
@@ -116,7 +119,9 @@ def test_a_table_of_many_pieces_is_whole(server, backend, form):
     if form == "json":
         table = np.array(list(reply.json["columns"].values())).T
     else:
-        table = reply.array if form == "npy" else np.loadtxt(io.BytesIO(reply.content), int, delimiter=",", skiprows=1)
+        table = (
+            reply.array if form == "npy" else np.loadtxt(io.BytesIO(reply.content), int, delimiter=",", skiprows=1)
+        )
     block, thread = np.divmod(np.arange(3001 * 257), 257)
     assert np.array_equal(table, np.stack([block, thread, thread * 3001 + block], axis=1))
 
@@ -135,10 +140,13 @@ def test_a_lone_idle_cell_is_not_a_blank_line(server, backend):
 
 def test_a_diagram_shows_each_layer_with_block_borders(server, backend):
     reply = server.call("/v1/map", grid="2x2", block="2x1x2", extent="3x2x2", format="diagram", backend=backend)
-    assert reply.content.decode().split("\n") == [
-        *("z = 0", "+-------+-------+", "|  0  1 |  2  . |", "+-------+-------+", "|  3  4 |  5  . |", "+-------+-------+", ""),
-        *("z = 1", "+-------+-------+", "|  6  7 |  8  . |", "+-------+-------+", "|  9 10 | 11  . |", "+-------+-------+", ""),
-    ]  # fmt: skip
+    layer = "z = {}\n+-------+-------+\n{}\n+-------+-------+\n{}\n+-------+-------+\n"
+    assert reply.content.decode() == "\n".join(
+        [
+            layer.format(0, "|  0  1 |  2  . |", "|  3  4 |  5  . |"),
+            layer.format(1, "|  6  7 |  8  . |", "|  9 10 | 11  . |"),
+        ]
+    )
 
 
 def test_a_page_of_a_diagram_draws_only_its_blocks(server, backend):

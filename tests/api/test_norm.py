@@ -29,7 +29,9 @@ def hard_rows(columns, dtype):
     scales = [0, lowest + 2, info.minexp, info.minexp // 2, -451, -449, 449, 451, highest // 2, highest]
     scales = [scale for scale in scales if lowest < scale <= highest][: 10 if columns < 10_000 else 1]
     rows = [np.ldexp(random.uniform(-1, 1, columns), scale) for scale in scales]
-    rows += [np.ldexp(random.uniform(-1, 1, columns), random.integers(-3, 3, columns)) for _ in range(2000 // columns)]
+    rows += [
+        np.ldexp(random.uniform(-1, 1, columns), random.integers(-3, 3, columns)) for _ in range(2000 // columns)
+    ]
     rows.append(np.ldexp(random.uniform(-1, 1, columns), np.linspace(lowest, highest, columns).astype(int)))
     rows += [np.full(columns, 0.1), np.r_[1, np.full(columns - 1, 2.0**-27)], np.zeros(columns)]
     return np.array(rows).astype(dtype)
@@ -108,7 +110,9 @@ def test_backend_may_follow_the_data(server, backend, points, rows):
     assert reply["norms"] == server.call("/v1/norm", points[:rows]).json["norms"]
 
 
-@pytest.mark.parametrize("stored", ["i1", "u1", "<i2", ">u2", ">i4", "<u4", "<i8", ">u8", "<f2", ">f2", "<f4", ">f4"])
+@pytest.mark.parametrize(
+    "stored", ["i1", "u1", "<i2", ">u2", ">i4", "<u4", "<i8", ">u8", "<f2", ">f2", "<f4", ">f4"]
+)
 def test_each_npy_type_is_rounded_once(server, backend, stored):
     values = np.frombuffer(np.random.default_rng(3).bytes(8000), stored)
     values = values[np.isfinite(values)].reshape(-1, 1)

@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import io
+import itertools
 import json
 import os
 import re
@@ -15,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-BUILD = Path(os.environ.get("GRIDLENS_BUILD", Path(__file__).parents[2] / "build-bench"))
+BUILD = Path(os.environ.get("GRIDLENS_BUILD", Path(__file__).parents[2] / "build"))
 NPY = "application/x-npy"
 
 
@@ -43,7 +44,9 @@ def json_job(path, document, option=0):
 
 def norm_job(rows):
     """Rows as Python's json.dumps writes them: 64 bytes each."""
-    return Job("/v1/norm", orjson.dumps({"vectors": vectors(rows)}, option=orjson.OPT_SERIALIZE_NUMPY).replace(b",", b", "))
+    return Job(
+        "/v1/norm", orjson.dumps({"vectors": vectors(rows)}, option=orjson.OPT_SERIALIZE_NUMPY).replace(b",", b", ")
+    )
 
 
 def npy_job(array, query="format=npy"):
@@ -67,7 +70,14 @@ class Server:
             request, reply = Path(folder, "request"), Path(folder, "reply")
             with request.open("wb") as file:
                 file.writelines([head.encode(), job.body])
-            command = [BUILD / "bench_client", self.port, request, clients, seconds, *([reply] if keep_reply else [])]
+            command = [
+                BUILD / "bench_client",
+                self.port,
+                request,
+                clients,
+                seconds,
+                *([reply] if keep_reply else []),
+            ]
             figures = json.loads(subprocess.check_output(list(map(str, command)), timeout=300))
             return figures | {"reply": reply.read_bytes() if keep_reply else None}
 
@@ -101,6 +111,7 @@ def show_ms(ms):
 
 
 def print_table(title, header, rows):
+    """Prints each row as soon as `rows` gives it."""
     print(f"\n{title}\n")
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
         print(f"| {' | '.join(map(str, row))} |", flush=True)

@@ -53,8 +53,10 @@ def describe(row):
 def run(with_libraries):
     header = ["row", "type", "gridlens", "copy", "of copy"]
     if with_libraries:
-        rows = [describe(row) + measure_libraries(row["dtype"], row["columns"]) for row in measure_ours(ROW_LENGTHS)]
+        rows = (
+            describe(row) + measure_libraries(row["dtype"], row["columns"]) for row in measure_ours(ROW_LENGTHS)
+        )
         print_table("Norm kernel, GB/s (target: 95% of copy)", [*header, "PyTorch", "torch.compile", "CuPy"], rows)
     else:
-        rows = [describe(row) for row in measure_ours(ROW_LENGTHS + OTHER_ROW_LENGTHS)]
+        rows = [describe(row) for row in measure_ours(OTHER_ROW_LENGTHS)]
         print_table("Norm kernel at more row lengths, GB/s", header, rows)

@@ -14,18 +14,18 @@ PEERS = ("simdjson", "FastAPI")
 
 
 def list_jobs():
-    """Each job with its clients, the peers that do it, and its target on a GPU: a peer and a factor."""
+    """Each job with its clients, the peers that do it, and its targets: on a GPU, and without one."""
     million = norm_job(1_000_000)
     small_table = json_job("/v1/map", {"grid": [2, 2], "block": [4, 4]})
     large_table = json_job("/v1/map", {"grid": [256, 256], "block": [16, 16], "columns": ["index"]})
     return [
-        ("1,000,000 vectors", million, 1, PEERS, ("simdjson", 6)),
-        ("the same, 8 clients", million, 8, PEERS[:1], ("simdjson", 5)),
-        ("10,000 vectors", norm_job(10_000), 1, PEERS, ("simdjson", 4)),
-        ("16 vectors", norm_job(16), 1, PEERS, ("wire", 1.5)),
-        ("table of 64 threads", small_table, 1, PEERS[1:], ("wire", 1.5)),
-        ("10,000,000 vectors, .npy", npy_job(vectors(10_000_000)), 1, PEERS[1:], ("FastAPI", 4)),
-        ("index of 2^24 threads", large_table, 1, PEERS[1:], ("FastAPI", 4)),
+        ("1,000,000 vectors", million, 1, PEERS, ("simdjson", 6), 1.5),
+        ("the same, 8 clients", million, 8, PEERS[:1], ("simdjson", 5), None),
+        ("10,000 vectors", norm_job(10_000), 1, PEERS, ("simdjson", 4), None),
+        ("16 vectors", norm_job(16), 1, PEERS, ("wire", 1.5), None),
+        ("table of 64 threads", small_table, 1, PEERS[1:], ("wire", 1.5), None),
+        ("10,000,000 vectors, .npy", npy_job(vectors(10_000_000)), 1, PEERS[1:], ("FastAPI", 4), 1.5),
+        ("index of 2^24 threads", large_table, 1, PEERS[1:], ("FastAPI", 4), 1.5),
     ]
 
 
@@ -73,26 +73,32 @@ def show(times, clients):
     return f"{text} ±{(times[-1] - times[0]) / 2 / middle:.0%}"
 
 
+def measure_all(servers, has_gpu):
+    for name, job, clients, peers, target, cpu_factor in list_jobs():
+        times = measure(servers, job, clients, peers)
+        ms = {who: each[len(each) // 2] for who, each in times.items()}
+        goal = target if has_gpu else cpu_factor and (min(peers, key=ms.get), cpu_factor)
+        cells = [show(times[who], clients) if who in times else "" for who in servers]
+        yield [name, *cells, judge(ms, goal) if goal else ""]
+        if job.content_type == NPY:
+            plain = servers["FastAPI"].time(job.at("/plain/norm"), seconds=0.3)["ms"]
+            yield [
+                "the same, FastAPI as usually written",
+                "",
+                "",
+                show_ms(plain),
+                "",
+                f"{plain / ms['gridlens']:.1f}x",
+            ]
+
+
 def run(has_gpu):
     commands = {
         "simdjson": [BUILD / "bench_simdjson"],
         "FastAPI": [sys.executable, Path(__file__).with_name("peer_fastapi.py"), "gpu" if has_gpu else "cpu"],
         "wire": [BUILD / "bench_wire"],
     }
-    rows = []
     with contextlib.ExitStack() as stack:
         servers = {"gridlens": stack.enter_context(serve_gridlens())}
         servers |= {name: stack.enter_context(serve(*command)) for name, command in commands.items()}
-        for name, job, clients, peers, target in list_jobs():
-            if not has_gpu and (clients > 1 or len(job.body) < 1 << 20 and "2^24" not in name):
-                target = None
-            times = measure(servers, job, clients, peers)
-            ms = {who: each[len(each) // 2] for who, each in times.items()}
-            if target and not has_gpu:
-                target = (min(peers, key=ms.get), 1.5)
-            cells = [show(times[who], clients) if who in times else "" for who in servers]
-            rows.append([name, *cells, judge(ms, target) if target else ""])
-            if job.content_type == NPY:
-                plain = servers["FastAPI"].time(job.at("/plain/norm"))["ms"]
-                rows.append(["the same, FastAPI as usually written", "", "", show_ms(plain), "", f"{plain / ms['gridlens']:.1f}x"])
-        print_table("Beside the peers", ["job", *servers, "result"], rows)
+        print_table("Beside the peers", ["job", *servers, "result"], measure_all(servers, has_gpu))

@@ -15,7 +15,8 @@ def main():
         found = server.devices()
     gpus = [device["name"] for device in found["devices"]]
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    print(f"{', '.join(gpus) or 'No GPU'}; {found['cpu']['threads']} cores of {processor[1] if processor else 'a CPU'}")
+    cores = f"{found['cpu']['threads']} cores of {processor[1] if processor else 'a CPU'}"
+    print(f"{', '.join(gpus) or 'No GPU'}; {cores}")
     parts = {
         "peers": lambda: peers.run(bool(gpus)),
         "survey": lambda: survey.run(bool(gpus)),

@@ -21,14 +21,20 @@ def list_jobs():
     yield "300,000 as x, y, z", json_job("/v1/norm", {"x": x, "y": y, "z": z})
     yield "300,000 rows, float32", json_job("/v1/norm", {"vectors": rows.astype(np.float32), "dtype": "float32"})
     yield "300,000 rows, exponents", json_job("/v1/norm", rows * 1e-30)
-    yield "300,000 rows, 25 decimals", Job("/v1/norm", b"[%s]" % b",".join(b"[%.25f,%.25f,%.25f]" % tuple(row) for row in rows.tolist()))
+    yield (
+        "300,000 rows, 25 decimals",
+        Job("/v1/norm", b"[%s]" % b",".join(b"[%.25f,%.25f,%.25f]" % tuple(row) for row in rows.tolist())),
+    )
     yield "2,000,000 rows of short integers", json_job("/v1/norm", (vectors(2_000_000) * 99).astype(np.int64))
     yield "one row of 900,000", json_job("/v1/norm", rows.ravel())
     yield "10,000 x 768 float32 .npy", npy_job(vectors(10_000, 768).astype(np.float32))
     yield "one row of 6,000,000, .npy", npy_job(vectors(2_000_000).ravel())
     yield "2,000,000 Fortran-order rows, .npy", npy_job(np.asfortranarray(vectors(2_000_000)))
     yield "2,000,000 rows, .npy to CSV", npy_job(vectors(2_000_000), "format=csv")
-    yield "1,000,000 threads, 14 columns, CSV", json_job("/v1/map", launch | {"columns": every_column, "limit": 10**6, "format": "csv"})
+    yield (
+        "1,000,000 threads, 14 columns, CSV",
+        json_job("/v1/map", launch | {"columns": every_column, "limit": 10**6, "format": "csv"}),
+    )
     yield "3,000,000 threads, .npy", json_job("/v1/map", launch | {"limit": 3 * 10**6, "format": "npy"})
     yield "diagram of 65,536", json_job("/v1/map", {"grid": [16, 16], "block": [16, 16], "format": "diagram"})
     for count in (1000, 10_000, 1_000_000):

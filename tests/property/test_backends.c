@@ -103,7 +103,7 @@ static void add_json_rows(buffer *body, bool objects, uint64_t rows) {
 static void json_agrees_with_and_without_pinned_slabs(void **state) {
     (void)state;
     support_backend("gpu");
-    slab held[80] = {0};
+    slab held[128] = {0};
     problem fault;
     for (int pass = 0; pass < 4; pass++) {
         for (size_t i = 0; pass == 2 && i < COUNT_OF(held); i++)

@@ -54,6 +54,7 @@ uint64_t random_below(uint64_t bound) {
 static void read_reply(request *call, buffer *out) {
     if (call->reply.whole) {
         buffer_add(out, call->reply.whole, call->reply.length);
+        buffer_add(out, call->reply.ready.iov_base, call->reply.ready.iov_len);
         return;
     }
     for (stream_state state = STREAM_MORE; state == STREAM_MORE || state == STREAM_WAIT;) {
@@ -78,7 +79,8 @@ static void trim_json(buffer *reply, const char *backend_name) {
 outcome support_call(trial asked) {
     const char *name = asked.backend ? asked.backend : "cpu";
     backend *runner = support_backend(name);
-    size_t usual_bytes = runner->piece_bytes, length = asked.length ? asked.length : strlen(asked.body);
+    size_t usual_bytes = runner->piece_bytes,
+           length = asked.length || !asked.body ? asked.length : strlen(asked.body);
     runner->piece_bytes = asked.piece_bytes ? asked.piece_bytes : usual_bytes;
     request call = {.route = asked.route, .fields = json_object()};
     request_init(&call);
@@ -90,7 +92,7 @@ outcome support_call(trial asked) {
         intake_feed(&call, asked.body + asked.split, length - asked.split) && request_answer(&call, length > 0))
         read_reply(&call, &result.reply);
     result.fault = call.fault;
-    if (!call.fault.code && strcmp(call.reply_type, MEDIA_JSON) == 0)
+    if (result.reply.data && !call.fault.code && strcmp(call.reply_type, MEDIA_JSON) == 0)
         trim_json(&result.reply, name);
     request_free(&call);
     runner->piece_bytes = usual_bytes;

@@ -1,0 +1,60 @@
+# Thin: each target installs what it lacks, then calls CMake. `make run FLAGS="--listen 9000"` passes flags on.
+DEPENDENCIES := deploy/dependencies.sh
+# The system's Python, which is the one that sees apt's pytest and NumPy.
+PYTHON ?= /usr/bin/python3
+BENCH_PYTHON ?= .deps/bench/bin/python
+MAKEFLAGS += --no-print-directory
+
+FILES = git ls-files -co --exclude-standard
+STRICT := -DGRIDLENS_TESTS=ON -DGRIDLENS_WERROR=ON -DCMAKE_CUDA_ARCHITECTURES=75
+SANITIZED := $(STRICT) -DGRIDLENS_SANITIZE=address,undefined
+
+# $(call compile,FOLDER,CMAKE OPTIONS)
+compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_CUDA_COMPILER="$$($(DEPENDENCIES) nvcc)" $(2) && \
+	cmake --build $(1) --parallel "$$(nproc)"
+
+# $(call check,FOLDER)
+check = for program in $(1)/test_*; do $$program || exit 1; done; \
+	GRIDLENSD=$(1)/gridlensd $(PYTHON) -m pytest -q tests/api
+
+.PHONY: build build-tests run test test-gpu lint bench clean
+
+build:
+	@$(DEPENDENCIES) build
+	@$(call compile,build)
+
+run: build
+	@exec build/gridlensd $(FLAGS)
+
+build-tests:
+	@$(DEPENDENCIES) build
+	@$(DEPENDENCIES) test
+	@$(call compile,build,-DGRIDLENS_TESTS=ON)
+
+# Everything twice: as released, and under ASan and UBSan. Those check host code, so that pass hides the GPUs.
+test: build-tests
+	$(call check,build)
+	@$(call compile,build-sanitized,$(SANITIZED))
+	export CUDA_VISIBLE_DEVICES= ASAN_OPTIONS=protect_shadow_gap=0; $(call check,build-sanitized)
+
+test-gpu: build-tests
+	PYTHON=$(PYTHON) tests/gpu.sh build
+
+lint:
+	@for part in build test lint; do $(DEPENDENCIES) $$part || exit 1; done
+	@$(call compile,build-lint,$(STRICT) -DGRIDLENS_BENCH=ON)
+	$(FILES) '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs clang-format-14 --dry-run --Werror
+	$(FILES) '*.c' | xargs -P "$$(nproc)" -n 4 clang-tidy-14 -p build-lint --quiet
+	.deps/lint/bin/ruff check
+	.deps/lint/bin/ruff format --check
+	mypy --strict cuda/core/generate_powers.py
+	$(FILES) '*.sh' .ci/run | xargs shellcheck
+
+# `make bench PARTS="peers memory"` runs some of it.
+bench:
+	@for part in build bench; do $(DEPENDENCIES) $$part || exit 1; done
+	@$(call compile,build,-DGRIDLENS_BENCH=ON -Dsimdjson_DIR=$(CURDIR)/.deps/bench/lib/cmake/simdjson)
+	$(BENCH_PYTHON) tests/bench/run.py $(PARTS)
+
+clean:
+	rm -rf build build-sanitized build-lint

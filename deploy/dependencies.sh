@@ -1,0 +1,110 @@
+#!/usr/bin/env bash
+# Installs what is missing for building, testing, linting or benchmarking, on Debian 12 and Ubuntu 24.04.
+# Usage: dependencies.sh build|test|lint|bench   or   dependencies.sh nvcc   (prints the compiler's path)
+#
+# System packages come from apt. Anything from conda-forge goes into .deps/ in the checkout.
+set -euo pipefail
+deps=$(cd "$(dirname "$0")/.." && pwd)/.deps
+cuda_version=13.0
+oldest_cuda=12.4
+
+fail() {
+    echo "dependencies.sh: $*" >&2
+    exit 1
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This system has no apt, so the build assumes the equivalents of: $*" >&2
+        return
+    fi
+    local missing=() package
+    for package in "$@"; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "Installing ${missing[*]}" >&2
+    as_root apt-get update -qq || true # one unreachable source need not stop the install
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+conda_client() {
+    command -v micromamba || command -v mamba || command -v conda
+}
+
+# Usage: install_environment NAME PACKAGE...
+install_environment() {
+    local prefix=$deps/$1 client
+    shift
+    [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$*" ] || return 0
+    client=$(conda_client) || fail "$* come from conda-forge. Install micromamba, mamba or conda."
+    echo "Installing $* into $prefix" >&2
+    rm -rf "$prefix"
+    "$client" create -q -y -p "$prefix" --override-channels -c conda-forge "$@"
+    echo "$*" >"$prefix/.packages"
+}
+
+find_nvcc() {
+    local nvcc version
+    for nvcc in "${CUDACXX:-}" "$(command -v nvcc || true)" /usr/local/cuda/bin/nvcc \
+        "/usr/local/cuda-$cuda_version/bin/nvcc" "$deps/cuda/bin/nvcc"; do
+        [ -x "$nvcc" ] || continue
+        version=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
+        if printf '%s\n' "$oldest_cuda" "$version" | sort -C -V; then
+            echo "$nvcc"
+            return
+        fi
+    done
+    return 1
+}
+
+# The compiler and the runtime library only. The driver is the machine owner's business.
+install_cuda_from_nvidia() {
+    local system architecture keyring suffix=${cuda_version/./-}
+    # shellcheck disable=SC1091
+    system=$(. /etc/os-release && echo "$ID${VERSION_ID//./}")
+    architecture=$(uname -m | sed s/aarch64/sbsa/)
+    install_packages ca-certificates curl
+    keyring=$(mktemp -d)/cuda-keyring.deb
+    curl -fsSL -o "$keyring" \
+        "https://developer.download.nvidia.com/compute/cuda/repos/$system/$architecture/cuda-keyring_1.1-1_all.deb" ||
+        fail "cannot reach NVIDIA's packages for $system. Install micromamba, or CUDA $oldest_cuda or later."
+    as_root dpkg -i "$keyring"
+    rm -r "$(dirname "$keyring")"
+    install_packages "cuda-nvcc-$suffix" "cuda-cudart-dev-$suffix" "cuda-cccl-$suffix"
+}
+
+install_cuda() {
+    if find_nvcc >/dev/null; then
+        return
+    elif conda_client >/dev/null; then
+        install_environment cuda "cuda-version=$cuda_version" cuda-nvcc-impl cuda-cudart-static cuda-cccl
+    else
+        install_cuda_from_nvidia
+    fi
+}
+
+case ${1:-} in
+nvcc) find_nvcc || fail "there is no CUDA compiler of version $oldest_cuda or later." ;;
+build)
+    install_packages build-essential cmake pkgconf python3 libmicrohttpd-dev libjansson-dev
+    install_cuda
+    ;;
+test) install_packages curl libcmocka-dev python3-numpy python3-pytest ;;
+lint)
+    install_packages clang-format-14 clang-tidy-14 git mypy shellcheck
+    install_packages libdragonbox-dev libsimdjson-dev # so that the benchmarks are compiled and checked too
+    install_environment lint ruff=0.16
+    ;;
+bench)
+    install_packages libdragonbox-dev
+    cupy=()
+    if nvidia-smi -L >/dev/null 2>&1; then cupy=(cupy pytorch-gpu); fi
+    install_environment bench python=3.12 fastapi-core orjson uvicorn httptools uvloop numpy simdjson "${cupy[@]}"
+    ;;
+*) fail "usage: dependencies.sh build|test|lint|bench|nvcc" ;;
+esac
