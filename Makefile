@@ -6,8 +6,8 @@ BENCH_PYTHON ?= .deps/bench/bin/python
 MAKEFLAGS += --no-print-directory
 
 FILES = git ls-files -co --exclude-standard
-STRICT := -DGRIDLENS_TESTS=ON -DGRIDLENS_WERROR=ON -DCMAKE_CUDA_ARCHITECTURES=75
-SANITIZED := $(STRICT) -DGRIDLENS_SANITIZE=address,undefined
+CHECKED := -DGRIDLENS_TESTS=ON -DCMAKE_CUDA_ARCHITECTURES=75
+SANITIZED := $(CHECKED) -DGRIDLENS_SANITIZE=address,undefined
 
 # $(call compile,FOLDER,CMAKE OPTIONS)
 compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_CUDA_COMPILER="$$($(DEPENDENCIES) nvcc)" $(2) && \
@@ -42,7 +42,7 @@ test-gpu: build-tests
 
 lint:
 	@for part in build test lint; do $(DEPENDENCIES) $$part || exit 1; done
-	@$(call compile,build-lint,$(STRICT) -DGRIDLENS_BENCH=ON)
+	@$(call compile,build-lint,$(CHECKED) -DGRIDLENS_WERROR=ON -DGRIDLENS_BENCH=ON)
 	$(FILES) '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' | xargs clang-format-14 --dry-run --Werror
 	$(FILES) '*.c' | xargs -P "$$(nproc)" -n 4 clang-tidy-14 -p build-lint --quiet
 	.deps/lint/bin/ruff check

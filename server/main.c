@@ -23,6 +23,7 @@ static void prepare_process(void) {
     }
     json_object_seed(0);
     host_budget.capacity = limit_of(LIMIT_HOST_MEMORY);
+    host_budget.reserve = MIN(host_budget.capacity / 2, (BACKENDS_WIDEST_WINDOW + 8ULL) * SLAB_BYTES);
 }
 
 static void announce(const char *url) {

@@ -9,6 +9,7 @@
 typedef struct {
     limit_id limit;
     uint64_t capacity;
+    uint64_t reserve; // that no one holder may take, so that a lone request always has room for its slabs
     _Atomic uint64_t used;
 } budget;
 

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { PINNED_SLABS = 80, WIDEST_WINDOW = 16 };
+enum { PINNED_SLABS = 80 };
 
 // About what the launches and waits of a small job cost. Less work than this is done sooner on the
 // CPU.
@@ -70,7 +70,7 @@ bool backends_open(const device_list *devices, int contexts) {
                     .memory = &host_budget,
                     .piece_bytes = SLAB_BYTES / 2,
                     .piece_values = 1 << 20,
-                    .window = MIN(3 * workers_count(), WIDEST_WINDOW)};
+                    .window = MIN(3 * workers_count(), BACKENDS_WIDEST_WINDOW)};
     if ((devices->all || devices->count > 0) && !open_gpus(devices, contexts))
         return false;
     void *pinned = gpu_count > 0 ? pool_pin((size_t)PINNED_SLABS * SLAB_STRIDE) : NULL;

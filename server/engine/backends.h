@@ -4,7 +4,7 @@
 
 #include "engine/backend.h"
 
-enum { BACKENDS_MOST_GPUS = 64 };
+enum { BACKENDS_MOST_GPUS = 64, BACKENDS_WIDEST_WINDOW = 16 };
 
 typedef enum { BACKEND_AUTO, BACKEND_GPU, BACKEND_CPU } backend_choice;
 extern const char *const backend_choice_names[];

@@ -15,10 +15,10 @@ static bool check_axes(axes size, axes most, const char *pointer, const char *cu
     const uint64_t sizes[] = {size.x, size.y, size.z}, highest[] = {most.x, most.y, most.z};
     for (int axis = 0; axis < 3; axis++)
         if (sizes[axis] < 1 || sizes[axis] > highest[axis])
-            return problem_at(fault, PROBLEM_LAUNCH_LIMIT, pointer,
-                              "CUDA takes %sDim.%c from 1 to %" PRIu64 ". %s", pointer + 1, 'x' + axis,
-                              highest[axis],
-                              sizes[axis] < 1 ? "Use 1 for an axis that you do not need." : cure);
+            return problem_at(
+                fault, PROBLEM_LAUNCH_LIMIT, pointer, "CUDA takes %sDim.%c from 1 to %" PRIu64 ". %s",
+                pointer + 1, 'x' + axis, highest[axis],
+                sizes[axis] < 1 || (int64_t)sizes[axis] < 0 ? "Use 1 for an axis that you do not need." : cure);
     return true;
 }
 
@@ -53,9 +53,10 @@ bool launch_check(layout *launch, problem *fault) {
 
 bool launch_check_data(const layout *launch, problem *fault) {
     axes extent = launch->extent;
-    if (!extent.x || !extent.y || !extent.z || !is_below_2_63(extent.x, extent.y, extent.z))
+    if (!extent.x || !extent.y || !extent.z || !is_below_2_63(extent.x, extent.y, extent.z) ||
+        axes_volume(extent) == INT64_MAX)
         return problem_at(fault, PROBLEM_INVALID_REQUEST, "/extent",
-                          "An extent is 1 or more on each axis, with fewer than 2^63 elements in all.");
+                          "An extent is 1 or more on each axis, with fewer than 2^63 - 1 elements in all.");
     if (launch->pitch < extent.x)
         return problem_at(fault, PROBLEM_INVALID_REQUEST, "/pitch",
                           "A pitch of %" PRIu64 " elements is shorter than a row of %" PRIu64

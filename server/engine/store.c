@@ -2,6 +2,8 @@
 
 #include "engine/backends.h"
 
+#define TRUSTED_AT_ONCE (32ULL << 20)
+
 void store_init(store *values) {
     *values = (store){.lock = PTHREAD_RWLOCK_INITIALIZER};
 }
@@ -59,10 +61,12 @@ bool store_move(store *values, backend *home, problem *fault) {
     return true;
 }
 
-// Grows by half at least, so that all the copying stays in proportion to the final size.
+// Grows by half at least, so that all the copying stays in proportion to the final size. The likely size is
+// only the client's word, so it is trusted in proportion to what has arrived.
 static bool grow(store *values, uint64_t bytes, uint64_t likely, problem *fault) {
     problem refusal;
-    uint64_t ample = MAX(MAX(bytes, likely), values->capacity + values->capacity / 2);
+    uint64_t trusted = MIN(likely, MAX(8 * bytes, TRUSTED_AT_ONCE));
+    uint64_t ample = MAX(MAX(bytes, trusted), values->capacity + values->capacity / 2);
     if (resize(values, ample, &refusal))
         return true;
     if (values->may_leave && values->home->device)

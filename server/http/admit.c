@@ -38,7 +38,7 @@ static bool check_method(const char *method, const request_head *head, request *
     if (!(call->route->methods & (gets ? METHOD_GET : strcmp(method, "POST") == 0 ? METHOD_POST : 0)))
         return problem_set(&call->fault, PROBLEM_METHOD_NOT_ALLOWED, "Call %s with %s.", call->route->path,
                            call->route->methods & METHOD_POST ? "POST" : "GET");
-    if (gets && (head->expected_bytes || head->is_chunked))
+    if (gets && (head->expected_bytes || head->is_length_unknown))
         return problem_set(&call->fault, PROBLEM_MALFORMED_REQUEST,
                            "A GET request has no body. Put the fields in the query, or use POST.");
     return true;
@@ -59,15 +59,28 @@ static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, con
     return intake_add_parameter(context, name, name_length, value, length) ? MHD_YES : MHD_NO;
 }
 
+static enum MHD_Result count_framing(void *count, enum MHD_ValueKind kind, const char *name,
+                                     const char *value) {
+    (void)kind, (void)value;
+    *(int *)count += strcasecmp(name, "Content-Length") == 0 || strcasecmp(name, "Transfer-Encoding") == 0;
+    return MHD_YES;
+}
+
 bool admit_request(const site *served, struct MHD_Connection *connection, const char *path, const char *method,
                    request *call, request_head *head) {
     guard_request asked = {path, header(connection, "Host"), header(connection, "Origin"),
                            header(connection, "Sec-Fetch-Site")};
     const char *length = header(connection, "Content-Length");
     head->origin = guard_is_listed(served->allowed_origins, asked.origin) ? asked.origin : NULL;
-    head->is_chunked = header(connection, "Transfer-Encoding") != NULL;
-    head->expected_bytes = length && !head->is_chunked ? strtoull(length, NULL, 10) : 0;
+    int framings = 0;
+    MHD_get_connection_values(connection, MHD_HEADER_KIND, count_framing, &framings);
+    head->is_length_unknown = framings > (length != NULL);
+    head->expected_bytes = length && !head->is_length_unknown ? strtoull(length, NULL, 10) : 0;
     head->awaits_continue = header(connection, "Expect") != NULL;
+    if (framings > 1)
+        return problem_set(
+            &call->fault, PROBLEM_MALFORMED_REQUEST,
+            "The body's length is given twice. Send one Content-Length or one Transfer-Encoding.");
     if (!guard_admit(&asked, served->allowed_origins, &call->fault) || !find_route(served, path, call))
         return false;
     head->is_preflight = head->origin && strcmp(method, "OPTIONS") == 0;
@@ -76,6 +89,7 @@ bool admit_request(const site *served, struct MHD_Connection *connection, const 
     if (!check_method(method, head, call) || !check_body_headers(connection, head, &call->fault))
         return false;
     call->is_post = strcmp(method, "POST") == 0;
+    call->is_head = strcmp(method, "HEAD") == 0;
     call->accept = header(connection, "Accept");
     call->fields = json_object();
     if (!call->fields)

@@ -13,8 +13,8 @@ typedef struct {
 
 typedef struct {
     const char *origin;      // if it is a listed one
-    uint64_t expected_bytes; // 0 if there is no body or it is chunked
-    bool is_chunked, awaits_continue, is_preflight;
+    uint64_t expected_bytes; // 0 if there is no body or its length is unknown
+    bool is_length_unknown, awaits_continue, is_preflight;
 } request_head;
 
 // Always fills in `head`. On success the request has its route and is ready for its body.

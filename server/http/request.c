@@ -16,7 +16,7 @@ void request_free(request *call) {
     stream_free(&call->reply);
     loader_free(&call->loading);
     work_free(&call->job);
+    json_decref(call->fields);
     body_free(&call->body);
     npy_free(&call->npy);
-    json_decref(call->fields);
 }

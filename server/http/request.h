@@ -19,7 +19,7 @@ typedef struct {
     const route *route;
     const char *accept; // the header, or NULL
     json_t *fields;     // those of the query, and once it is read those of the body too
-    bool is_post, is_npy;
+    bool is_post, is_head, is_npy;
     json_body body;
     npy_reader npy;
     segment_sink sink;

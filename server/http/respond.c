@@ -63,6 +63,9 @@ enum MHD_Result respond_reply(struct MHD_Connection *connection, const request *
                               MHD_ContentReaderCallback pull, void *context) {
 
     header_list headers = common_headers(call->reply_type, origin);
+    // libmicrohttpd 0.9.75 ends a chunked reply to HEAD with a last chunk, which would corrupt the next reply.
+    if (call->is_head && !call->reply.whole)
+        add_header(&headers, "Connection", "close");
     buffer timing = {0};
     if (work_backend(&call->job) && strcmp(call->reply_type, MEDIA_JSON) != 0)
         write_server_timing(&timing, &call->job);

@@ -61,7 +61,7 @@ static int socket_of(const exchange *talk) {
 }
 
 static bool is_rest_short(const exchange *talk) {
-    return !talk->head.is_chunked && talk->head.expected_bytes - talk->received <= SHORT_BODY_BYTES;
+    return !talk->head.is_length_unknown && talk->head.expected_bytes - talk->received <= SHORT_BODY_BYTES;
 }
 
 static void run_answer(task *self) {
@@ -131,8 +131,10 @@ static enum MHD_Result on_end_of_body(exchange *talk) {
             return respond_preflight(talk->connection, call, talk->head.origin);
         talk->is_answering = talk->received > SHORT_BODY_BYTES;
         if (talk->is_answering) {
+            // The pause waits for the next call. Paused now, libmicrohttpd would go on reading afterwards, and
+            // drop a client that has closed its sending side.
             pipeline_give(&talk->answer_line, &talk->answering);
-            return pause_for(talk, &talk->answer_line) ? MHD_YES : MHD_NO;
+            return MHD_YES;
         }
         run_answer(&talk->answering);
     }
@@ -168,13 +170,16 @@ bool server_start(const site *served, unsigned threads, unsigned timeout_s) {
     serving = served;
     // With its own listening socket, libmicrohttpd lets one thread take a whole burst of connections. Handed
     // in, they are spread over all threads.
-    library = MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET |
-                                   MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO,
-                               0, NULL, NULL, on_request, NULL,                              //
-                               MHD_OPTION_THREAD_POOL_SIZE, threads > 1 ? threads : 0,       //
-                               MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES, //
-                               MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,      //
-                               MHD_OPTION_CONNECTION_TIMEOUT, timeout_s,                     //
+    // With epoll it misses a hang-up that comes with a body's last bytes, and the request keeps its memory.
+    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME;
+    struct MHD_OptionItem settings[] = {
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_TIMEOUT, timeout_s, NULL},
+        {MHD_OPTION_THREAD_POOL_SIZE, threads > 1 ? threads : 0, NULL},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    library = MHD_start_daemon(flags, 0, NULL, NULL, on_request, NULL, MHD_OPTION_ARRAY, settings,
                                MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL, MHD_OPTION_END);
     return library != NULL;
 }

@@ -1,13 +1,20 @@
 #include "json/body.h"
 
-#include "base/limit.h"
+#include "base/budget.h"
 #include "base/names.h"
 #include "json/fields.h"
 #include "json/place.h"
 
 #include <ctype.h>
+#include <malloc.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+enum {
+    LONGEST_BULK_KEY = 64,      // with every letter escaped
+    FREE_ENVELOPE = 64 << 10,   // bytes that are not counted against the memory budget
+    JANSSON_BYTES_PER_BYTE = 96 // at worst
+};
 
 static void outline_step(body_outline *outline, char c, size_t at) {
     bool names_field = outline->depth == 1 && outline->previous != ':';
@@ -71,7 +78,8 @@ static void try_lifting(json_body *body) {
                     ? fields
                     : NULL;
         body->is_bare |= field != NULL;
-    } else if (fields->name && !body->is_bare) {
+    } else if (fields->name && !body->is_bare &&
+               body->outline.key_end - body->outline.key_start <= LONGEST_BULK_KEY) {
         json_t *key = outline_key(body, &body->outline);
         for (size_t i = 0; key && i < BODY_MOST_ARRAYS && fields[i].name; i++)
             field = strcmp(fields[i].name, json_string_value(key)) == 0 ? &fields[i] : field;
@@ -102,17 +110,33 @@ static void quote_infinity(json_body *body) {
         memcpy(text->data + text->length - 8, "   \"inf\"", 8);
 }
 
-// A misspelt bulk field is the usual reason for a large envelope.
-static bool refuse_envelope(const json_body *body, problem *fault) {
+// Runs each time that a large envelope has doubled, and at its limit. A misspelt bulk field is the usual
+// reason.
+static bool check_large_envelope(json_body *body, problem *fault) {
+    size_t length = body->envelope.length;
     json_t *key = outline_key(body, &body->outline);
-    if (!key || fields_check_name(body->form->fields, json_string_value(key), fault)) {
+    bool ok = !key || fields_check_name(body->form->fields, json_string_value(key), fault);
+    json_decref(key);
+    if (ok && length > limit_of(LIMIT_ENVELOPE)) {
         problem_set(fault, PROBLEM_TOO_LARGE,
                     "The body has too much text outside its arrays of vectors or indices.");
-        limit_explain(fault, LIMIT_ENVELOPE);
+        ok = limit_explain(fault, LIMIT_ENVELOPE);
     }
-    json_decref(key);
-    fault->place = place_in_body(body, body->envelope.length);
-    return false;
+    body->checked_length = length;
+    if (!ok)
+        fault->place = place_in_body(body, length);
+    return ok;
+}
+
+// Sets aside the memory that Jansson may need for the envelope.
+static bool reserve_for_parsing(json_body *body, problem *fault) {
+    uint64_t bytes = body->envelope.length > FREE_ENVELOPE ? JANSSON_BYTES_PER_BYTE * body->envelope.length : 0;
+    if (bytes <= body->reserved)
+        return true;
+    if (!budget_grow(&host_budget, body->reserved, bytes, fault))
+        return false;
+    body->reserved = bytes;
+    return true;
 }
 
 // Takes text up to the next character that needs a look, and with it.
@@ -134,8 +158,9 @@ static bool feed_envelope(json_body *body, const char **data, const char *end, p
         return problem_no_memory(fault);
     if (outline->depth > limit_of(LIMIT_DEPTH))
         return place_refuse_depth(fault, place_in_body(body, body->envelope.length - 1));
-    if (body->envelope.length > limit_of(LIMIT_ENVELOPE))
-        return refuse_envelope(body, fault);
+    size_t unchecked = MAX(FREE_ENVELOPE, 2 * body->checked_length);
+    if (body->envelope.length > MIN(unchecked, limit_of(LIMIT_ENVELOPE)) && !check_large_envelope(body, fault))
+        return false;
     if (ends_word)
         quote_infinity(body);
     if (opens_array)
@@ -175,10 +200,11 @@ static void refuse_value(const json_body *body, const json_error_t *error, size_
     const char *name = key ? json_string_value(key) : "";
     if (json_error_code(error) == json_error_duplicate_key && outline.depth == 1) {
         fields_refuse_repeated(name, fault);
-    } else {
-        problem_set(fault, PROBLEM_INVALID_REQUEST, "\"%.40s\" holds a %s.", name,
-                    json_error_code(error) == json_error_duplicate_key ? "field twice. Remove one"
-                                                                       : "number that is far too large");
+    } else if (fields_check_name(body->form->fields, name, fault)) {
+        problem_set(fault, PROBLEM_INVALID_REQUEST, "\"%s\" holds a %s.", name,
+                    json_error_code(error) == json_error_duplicate_key
+                        ? "field twice. Remove one"
+                        : "number that it cannot take, being far too large or not finite");
         place_add_key(fault->pointer, sizeof fault->pointer, name, strlen(name));
     }
     json_decref(key);
@@ -220,13 +246,21 @@ static json_t *parse_envelope(const json_body *body, json_error_t *error) {
     return root;
 }
 
+// Bare NaN and Infinity are well formed in a body, although only vectors may hold them.
+static bool is_not_finite(const json_body *body, size_t start) {
+    const char *word = body->envelope.data + start;
+    return body->outline.key_end > 0 &&
+           (strncmp(word, "NaN", 3) == 0 || strncmp(word + (*word == '-'), "Infinity", 8) == 0);
+}
+
 static void explain(const json_body *body, const json_error_t *error, problem *fault) {
     size_t end = MIN(mark_length(body) + (size_t)error->position, body->envelope.length);
     size_t start = token_start(body, error, end);
     enum json_error_code code = json_error_code(error);
     if (code == json_error_out_of_memory)
         problem_no_memory(fault);
-    else if (code == json_error_duplicate_key || code == json_error_numeric_overflow)
+    else if (code == json_error_duplicate_key || code == json_error_numeric_overflow ||
+             is_not_finite(body, start))
         refuse_value(body, error, end, fault);
     else
         refuse_syntax(body, error, start, fault);
@@ -249,6 +283,8 @@ json_t *body_finish(json_body *body, problem *fault) {
         fault->place = (text_place){0, 1, 1};
         return NULL;
     }
+    if (!reserve_for_parsing(body, fault))
+        return NULL;
     json_error_t error;
     json_t *root = parse_envelope(body, &error);
     if (!root)
@@ -268,6 +304,9 @@ json_t *body_finish(json_body *body, problem *fault) {
 }
 
 json_t *body_peek(json_body *body) {
+    problem refusal;
+    if (!reserve_for_parsing(body, &refusal))
+        return NULL;
     size_t length = body->envelope.length, skipped = mark_length(body);
     buffer_add_string(&body->envelope, "]}");
     if (body->envelope.failed)
@@ -302,7 +341,9 @@ void body_blame(json_body *body, problem *fault) {
         fault->place = (text_place){0, 1, 1};
         return;
     }
-    if (!fault->place.line || !body->envelope.data || body->envelope.failed)
+    problem refusal;
+    if (!fault->place.line || !body->envelope.data || body->envelope.failed ||
+        !reserve_for_parsing(body, &refusal))
         return;
     json_error_t error;
     json_t *root = parse_envelope(body, &error);
@@ -318,4 +359,8 @@ void body_blame(json_body *body, problem *fault) {
 void body_free(json_body *body) {
     bulk_free(&body->bulk);
     buffer_free(&body->envelope);
+    if (body->reserved > 0) {
+        malloc_trim(0); // glibc would keep Jansson's many small blocks for good
+        budget_return(&host_budget, body->reserved);
+    }
 }

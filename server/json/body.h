@@ -35,6 +35,8 @@ typedef struct {
     const segment_sink *sink;
     uint64_t expected_bytes; // 0 if unknown
     buffer envelope;
+    size_t checked_length; // of the envelope
+    uint64_t reserved;     // of the host's budget
     body_outline outline;
     bulk_reader bulk;
     bool in_bulk, is_bare;
@@ -62,6 +64,7 @@ void body_blame(json_body *body, problem *fault);
 // The lifted array of this field, or NULL.
 const bulk_array *body_array(const json_body *body, const char *name);
 
+// Free what body_finish gave first.
 void body_free(json_body *body);
 
 #endif

@@ -33,6 +33,10 @@ static text_place place_of(const walk *state, const char *at) {
 // The length of the word or sign at `at`, for quoting.
 static int token_length(const walk *state, const char *at) {
     const char *end = at + 1;
+    const char *quote =
+        *at == '"' && end < state->end ? memchr(end, '"', (size_t)MIN(state->end - end, 40)) : NULL;
+    if (quote)
+        return (int)(quote + 1 - at);
     while (end < state->end && end < at + 40 && !strchr(" \t\r\n,[]{}", *end) && !strchr(",[]{}", *at))
         end++;
     return (int)(end - at);
@@ -198,7 +202,8 @@ static bool walk_value(walk *state) {
 }
 
 static bool walk_cell(walk *state) {
-    if (state->column == state->piece->items.dimension && state->at < state->end)
+    if (state->column == state->piece->items.dimension &&
+        (state->at < state->end || state->piece->ending == SEGMENT_MORE))
         note_unusable(state, ABOUT_ROW, state->row_start,
                       "Row %" PRIu64 " has more than the %" PRIu64
                       " values of the first row. Give all rows one length.",
@@ -281,8 +286,9 @@ bool diagnose_segment(const segment *piece, problem *fault) {
                      : items->shape == ARRAY_OBJECTS ? walk_object
                                                      : walk_value;
     if (walk_list(&state, ']', item, &state.row) && state.at < state.end) {
-        state.at--;
-        expected(&state, "no more closing brackets than opening ones");
+        state.at = array_skip_space(state.at);
+        problem_set(fault, PROBLEM_MALFORMED_JSON,
+                    "More text follows the end of the array. Send one JSON value, with all rows in one array.");
     }
     const problem *unusable = &state.unusable;
     if (!fault->code && unusable->code)

@@ -123,7 +123,7 @@ static bool read_choice(const json_t *value, const char *name, const char *const
         problem_set(fault, PROBLEM_INVALID_REQUEST, "\"%s\" cannot be \"%.*s\".", name, (int)MIN(length, 60),
                     text);
     else
-        problem_set(fault, PROBLEM_INVALID_REQUEST, "\"%s\" takes a name.", name);
+        problem_set(fault, PROBLEM_INVALID_REQUEST, "\"%s\" cannot have this value.", name);
     return names_suggest(fault, choices, text, length);
 }
 
@@ -184,11 +184,11 @@ bool fields_item_integer(const json_t *list, const char *name, size_t item, int6
 }
 
 static bool read_axis(const json_t *value, size_t axis, axes *result) {
-    int64_t number = -1;
+    int64_t number = 0;
     decimal_fit fit = integer_of(value, &number);
     *(axis == 0   ? &result->x
       : axis == 1 ? &result->y
-                  : &result->z) = number < 0 ? 1ULL << 63 : (uint64_t)number;
+                  : &result->z) = fit == DECIMAL_TOO_LARGE ? INT64_MAX : (uint64_t)number;
     return fit != DECIMAL_FRACTION;
 }
 

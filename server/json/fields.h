@@ -23,8 +23,8 @@ bool fields_count(const json_t *fields, const char *name, uint64_t *count, probl
 bool fields_choice(const json_t *fields, const char *name, const char *const *choices, int *choice,
                    problem *fault);
 
-// One to three whole numbers. `result` holds what the missing axes are. Numbers out of range become 2^63, for
-// the caller's own limits to refuse.
+// One to three whole numbers. `result` holds what the missing axes are. A huge number becomes 2^63 - 1 and a
+// negative one wraps around, for the caller's own limits to refuse.
 bool fields_axes(const json_t *fields, const char *name, axes *result, problem *fault);
 
 // Gives the caller a field's items as an array, or NULL on a fault. A string is split at its commas, and a lone

@@ -37,7 +37,7 @@ static const struct {
     {"\u00A0", SPACES},
     {"\u200B", SPACES},
     {"\uFEFF", SPACES},
-    {"nan", "Write NaN, in that letter case, and only among the vectors."},
+    {"nan", "Write NaN, in that letter case."},
     {"inf", "Write Infinity, in full and in that letter case."},
     {"-inf", "Write -Infinity, in full and in that letter case."},
     {"None", "JSON writes None as null."},

@@ -65,14 +65,16 @@ bool decode_launch(request *call, layout *launch) {
     return ok && launch_check(launch, &call->fault) && decode_data(call, launch);
 }
 
-// The first of the highest quality among the types that are named in full. A wildcard leaves JSON.
+// The first of the highest quality among the types that are named in full. A better wildcard means JSON.
 static reply_format accepted_format(const char *accept, reply_format last) {
     reply_format best = FORMAT_JSON;
-    double best_quality = 0;
+    double best_quality = 0, wildcard_quality = 0;
     while (accept && *(accept += strspn(accept, ", \t"))) {
         size_t length = strcspn(accept, ","), type_length = strcspn(accept, ",; \t");
         const char *weight = memmem(accept, length, "q=", 2);
         double quality = weight ? strtod(weight + 2, NULL) : 1;
+        if (strncmp(accept, "*/*", 3) == 0)
+            wildcard_quality = quality;
         for (reply_format format = FORMAT_JSON; format <= last; format++) {
             const char *type = formats[format].media_type;
             if (quality > best_quality && strlen(type) == type_length &&
@@ -83,7 +85,7 @@ static reply_format accepted_format(const char *accept, reply_format last) {
         }
         accept += length;
     }
-    return best;
+    return wildcard_quality > best_quality ? FORMAT_JSON : best;
 }
 
 bool decode_format(request *call, reply_format last, reply_format *format) {

@@ -5,6 +5,7 @@ import contextlib
 import http.client
 import json
 import re
+import socket
 import subprocess
 import urllib.parse
 
@@ -172,7 +173,7 @@ def test_a_body_in_tiny_chunks(server, backend):
 def test_old_and_header_only_clients(server):
     assert server.call("/v1/map", grid=999, block=256, curl=["--http1.0"]).json["count"] == 999 * 256
     reply = server.call("/v1/map", grid=999, block=256, curl=["--head"])
-    assert (reply.status, reply.content) == (200, b"")
+    assert (reply.status, reply.content, reply.headers["connection"]) == (200, b"", "close")
 
 
 def test_stalled_and_vanished_clients_hold_nothing_up(server, backend):
@@ -199,3 +200,35 @@ def test_many_clients_each_get_their_own_answer(server, backend):
 
     with concurrent.futures.ThreadPoolExecutor(12) as pool:
         assert all(pool.map(ask, range(60)))
+
+
+def test_abandoned_uploads_free_their_memory_at_once(server, backend):
+    for extra in range(30):
+        with server.connect() as connection:
+            connection.sendall(
+                UPLOAD % (backend.encode(), 500_000_000) + b"[" + b"[1,2,3]," * (250_000 + 997 * extra)
+            )
+    server.wait_until_idle()
+
+
+def test_a_client_that_closes_its_sending_side_is_answered(server, backend):
+    body = b"[" + b"3," * 999_999 + b"3]"
+    with server.connect() as connection:
+        connection.sendall(UPLOAD % (backend.encode(), len(body)) + body)
+        connection.shutdown(socket.SHUT_WR)
+        assert parse_reply(connection.makefile("rb").read()).json["norms"] == [3000]
+
+
+@pytest.mark.parametrize("second", [b"Content-Length: 4", b"Transfer-Encoding: chunked"])
+def test_two_body_lengths_are_refused(server, second):
+    with server.connect() as connection:
+        connection.sendall((UPLOAD % (b"cpu", 3))[:-2] + second + b"\r\n\r\n[1]")
+        parse_reply(connection.makefile("rb").read()).problem(400, "malformed_request")
+
+
+def test_a_lone_request_either_fits_the_budget_or_never_will():
+    with running("--devices", "none", "--threads", "2", "--max-host-memory", "32M") as server:
+        bodies = ("[" + "[1,2,3]," * rows + "[1,2,3]]" for rows in range(500_000, 1_500_000, 100_000))
+        statuses = [server.call("/v1/norm", body, format="npy").status for body in bodies]
+        assert statuses == sorted(statuses) and set(statuses) == {200, 422}
+        assert "--max-host-memory" in server.call("/v1/map", {"grid": [{}] * 500_000}).json["detail"]

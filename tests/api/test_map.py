@@ -175,6 +175,7 @@ def test_a_page_of_a_diagram_draws_only_its_blocks(server, backend):
         ("text/html,application/xml;q=0.9,*/*;q=0.8", "application/json"),
         ("application/json;q=0.5, text/csv", "text/csv"),
         ("text/csv;q=0", "application/json"),
+        ("text/plain;q=0.1, */*", "application/json"),
     ],
 )
 def test_accept_picks_a_format_unless_one_is_named(server, accept, content_type):

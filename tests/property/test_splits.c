@@ -4,8 +4,8 @@
 typedef struct {
     const route *route;
     const char *body;
-    const char *wanted; // in the reply, or the problem's pointer
-    uint64_t line, column;
+    const char *wanted;    // in the reply, or the problem's pointer
+    uint64_t line, column; // of the problem; any column if 0
 } sample;
 
 static const sample samples[] = {
@@ -32,13 +32,14 @@ static const sample samples[] = {
     {&norm_route, "{\"vectors\":[[1,2],[3,4],[5,6],[7,", "", 1, 34},
     {&norm_route, "{\"vectors\":[[1,2],[3,4],\n[5,true],[7,8]]}", "/vectors/2/1", 2, 4},
     {&norm_route, "[{\"x\":1,\"y\":2},{\"x\":1,\"y\":2},{\"x\":1},{\"x\":1,\"y\":2}]", "/2", 1, 30},
+    {&norm_route, "[[1,2],[3,4,55555555],[6,7]]", "/1", 1, 0},
     {&norm_route, "{\"x\":[1,2,3,4],\"y\":[1,2,1e999,4]}", "/y/2", 1, 25},
 };
 
 static void assert_answers(const sample *each, trial asked) {
     outcome got = support_call(asked);
     bool ok = each->line ? strcmp(got.fault.pointer, each->wanted) == 0 && got.fault.place.line == each->line &&
-                               got.fault.place.column == each->column
+                               (!each->column || got.fault.place.column == each->column)
                          : !got.fault.code && strstr(got.reply.data, each->wanted);
     if (!ok)
         fail_msg("%s\nsplit at %zu, in segments of %zu: %s %s at %lu:%lu", each->body, asked.split,
