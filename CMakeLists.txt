@@ -28,7 +28,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.14)
 add_compile_options(
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
     "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wconversion;-fstack-protector-strong>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--threads=0;-lineinfo;-Xcompiler=-Wall,-Wextra>")
+    "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--threads=0;-lineinfo;-Xfatbin=-compress-all;-Xcompiler=-Wall,-Wextra>")
 add_compile_definitions(_GNU_SOURCE GRIDLENS_VERSION="${PROJECT_VERSION}")
 if(GRIDLENS_WERROR)
     add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")

@@ -9,6 +9,11 @@
 // Binary values need no conversion, so they cost the CPU about this share of what JSON does.
 #define NPY_COST 0.2
 
+// Below these, handing text to a worker or copying it past the cache costs more than it saves.
+enum { SMALLEST_SHARE = 96 << 10, SMALLEST_UNCACHED = 128 << 10 };
+
+static bool take_segment(void *context, const segment *piece, problem *fault);
+
 bool intake_add_parameter(request *call, const char *name, size_t name_length, const char *value,
                           size_t length) {
     if (name_length == 0 && length == 0)
@@ -32,6 +37,13 @@ static bool read_backend(request *call, const json_t *fields, problem *fault) {
     return ok;
 }
 
+// The CPU gets a middling body in smaller segments, so that several cores share it.
+static void aim_sink(request *call, const backend *runner, uint64_t expected_bytes) {
+    uint64_t share = expected_bytes && !runner->device ? MAX(expected_bytes / 8, SMALLEST_SHARE) : UINT64_MAX;
+    call->sink = (segment_sink){take_segment, call, MIN(runner->piece_bytes, share),
+                                runner->device && (!expected_bytes || expected_bytes > SMALLEST_UNCACHED)};
+}
+
 // A large body must be placed before its end, by what is known so far.
 static bool place_early(request *call, problem *fault) {
     json_t *early = call->is_npy ? NULL : body_peek(&call->body);
@@ -40,10 +52,9 @@ static bool place_early(request *call, problem *fault) {
     json_decref(early);
     if (!ok || !work_place(&call->job, INFINITY, fault))
         return false;
-    call->sink.is_for_gpu = work_backend(&call->job)->device != NULL;
-    if (call->is_npy)
+    if (call->is_npy) // its segments keep their size, and so their whole rows
         return call->route->open_npy(call);
-    call->sink.segment_bytes = work_backend(&call->job)->piece_bytes;
+    aim_sink(call, work_backend(&call->job), call->body.expected_bytes);
     return true;
 }
 
@@ -66,8 +77,7 @@ bool intake_begin(request *call, const char *content_type, uint64_t expected_byt
     const backend *likely = backends_choose(call->job.choice, INFINITY, &call->fault);
     if (!likely)
         return false;
-    call->sink = (segment_sink){take_segment, call, likely->piece_bytes,
-                                likely->device && expected_bytes > SLAB_BYTES / 8};
+    aim_sink(call, likely, expected_bytes);
     call->is_npy = has_media_type(content_type, MEDIA_NPY);
     if (call->is_npy && !call->route->open_npy)
         return problem_set(&call->fault, PROBLEM_INVALID_REQUEST, "%s takes JSON, not a .npy file.",
