@@ -103,7 +103,7 @@ lint)
 bench)
     install_packages libdragonbox-dev
     cupy=()
-    if nvidia-smi -L >/dev/null 2>&1; then cupy=(cupy pytorch-gpu); fi
+    if nvidia-smi -L >/dev/null 2>&1; then cupy=(cupy); fi
     install_environment bench python=3.12 fastapi-core orjson uvicorn httptools uvloop numpy simdjson "${cupy[@]}"
     ;;
 *) fail "usage: dependencies.sh build|test|lint|bench|nvcc" ;;

@@ -1,5 +1,6 @@
 """The norm kernel's bandwidth beside a device copy, PyTorch and CuPy."""
 
+import importlib.util
 import json
 import statistics
 import subprocess
@@ -19,31 +20,34 @@ def measure_ours(lengths):
 def measure_libraries(dtype, columns):
     """Gives GB/s for torch.linalg.vector_norm, the same under torch.compile, and cupy.linalg.norm."""
     import cupy
-    import torch
 
-    kind = getattr(torch, dtype)
-    values = torch.randn(BYTES // kind.itemsize // columns, columns, dtype=kind, device="cuda")
-    shared = cupy.asarray(values)
+    values = cupy.random.default_rng(1).standard_normal(
+        (BYTES // cupy.dtype(dtype).itemsize // columns, columns), dtype
+    )
 
     def rate(work):
         times = []
-        for _ in range(7):
-            start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        for _ in range(5):
+            start, stop = cupy.cuda.Event(), cupy.cuda.Event()
             work()
             start.record()
             work()
             stop.record()
             stop.synchronize()
-            times.append(start.elapsed_time(stop))
-        return round((values.nbytes + len(values) * kind.itemsize) / statistics.median(times) / 1e6)
+            times.append(cupy.cuda.get_elapsed_time(start, stop))
+        return round((values.nbytes + len(values) * values.itemsize) / statistics.median(times) / 1e6)
+
+    with_cupy = rate(lambda: cupy.linalg.norm(values, axis=1))
+    if not importlib.util.find_spec("torch"):
+        return ["not installed", "not installed", with_cupy]
+    import torch
+
+    def norm(rows):
+        return torch.linalg.vector_norm(rows, dim=1)
 
     torch.compiler.reset()
-    compiled = torch.compile(lambda rows: torch.linalg.vector_norm(rows, dim=1), dynamic=False)
-    return [
-        rate(lambda: torch.linalg.vector_norm(values, dim=1)),
-        rate(lambda: compiled(values)),
-        rate(lambda: cupy.linalg.norm(shared, axis=1)),
-    ]
+    tensor, compiled = torch.from_dlpack(values), torch.compile(norm, dynamic=False)
+    return [rate(lambda: norm(tensor)), rate(lambda: compiled(tensor)), with_cupy]
 
 
 def describe(row):
