@@ -3,11 +3,15 @@
 #include "base/copy.h"
 #include "core/portable.h"
 
-enum { LANES = COPY_LINE / 2, BLOCK_LINES = 127 }; // few enough that a byte holds each lane's count
+// As wide as the processor's vectors.
+#ifdef __x86_64__
+enum { LANES = 32 };
+#else
+enum { LANES = 16 };
+#endif
+enum { BLOCK_LINES = 255 / (COPY_LINE / LANES) }; // few enough that a byte holds each lane's count
 
-typedef struct {
-    uint8_t commas[LANES], newlines[LANES], opens[LANES], closes[LANES], quotes[LANES];
-} lane_counts;
+typedef uint8_t lane_bytes __attribute__((vector_size(LANES)));
 
 typedef struct {
     int commas, newlines, deeper, quotes;
@@ -33,37 +37,35 @@ static size_t take_bytes(tally *counted, char *out, const char *text, size_t len
     return at;
 }
 
-// A plain loop over fixed lanes, which the compiler turns into vector code.
-CORE void count_lanes(lane_counts *restrict lanes, const char *restrict text) {
-#pragma GCC unroll 1
-    for (int i = 0; i < LANES; i++) {
-        lanes->commas[i] = (uint8_t)(lanes->commas[i] + (text[i] == ','));
-        lanes->newlines[i] = (uint8_t)(lanes->newlines[i] + (text[i] == '\n'));
-        lanes->opens[i] = (uint8_t)(lanes->opens[i] + (text[i] == '['));
-        lanes->closes[i] = (uint8_t)(lanes->closes[i] + (text[i] == ']'));
-        lanes->quotes[i] = (uint8_t)(lanes->quotes[i] + (text[i] == '"'));
-    }
+CORE int lanes_sum(const lane_bytes *lanes) {
+    uint8_t counts[LANES];
+    memcpy(counts, lanes, LANES);
+    int sum = 0;
+    for (int i = 0; i < LANES; i++)
+        sum += counts[i];
+    return sum;
 }
 
-// The counting is done in the time that the stores take anyway.
-CORE block_counts copy_and_count(char *restrict out, const char *restrict text, size_t lines, bool uncached) {
-    lane_counts lanes = {0};
+// The counting is done in the time that the stores take anyway. A comparison gives -1 in each lane that
+// matches.
+CORE block_counts copy_and_count(char *out, const char *text, size_t lines, bool uncached) {
+    lane_bytes commas = {0}, newlines = {0}, opens = {0}, closes = {0}, quotes = {0}, bytes;
     for (; lines > 0; lines--, out += COPY_LINE, text += COPY_LINE) {
         if (uncached)
             copy_line_uncached(out, text);
         else
             memcpy(out, text, COPY_LINE);
-        count_lanes(&lanes, text);
-        count_lanes(&lanes, text + LANES);
+        for (size_t at = 0; at < COPY_LINE; at += LANES) {
+            memcpy(&bytes, text + at, LANES);
+            commas -= (lane_bytes)(bytes == ',');
+            newlines -= (lane_bytes)(bytes == '\n');
+            opens -= (lane_bytes)(bytes == '[');
+            closes -= (lane_bytes)(bytes == ']');
+            quotes -= (lane_bytes)(bytes == '"');
+        }
     }
-    block_counts counts = {0};
-    for (int i = 0; i < LANES; i++) {
-        counts.commas += lanes.commas[i];
-        counts.newlines += lanes.newlines[i];
-        counts.deeper += lanes.opens[i] - lanes.closes[i];
-        counts.quotes += lanes.quotes[i];
-    }
-    return counts;
+    return (block_counts){lanes_sum(&commas), lanes_sum(&newlines), lanes_sum(&opens) - lanes_sum(&closes),
+                          lanes_sum(&quotes)};
 }
 
 CORE bool has_bracket_or_backslash(const char *text, size_t length) {
