@@ -1,9 +1,17 @@
 cmake_minimum_required(VERSION 3.25)
 
-# Code for every GPU generation that the toolkit knows, so that one binary runs anywhere. `native` needs a GPU.
-set(CMAKE_CUDA_ARCHITECTURES all-major CACHE STRING "GPU generations to build for")
+set(chosen_architectures "${CMAKE_CUDA_ARCHITECTURES}")
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build")
 project(gridlens VERSION 0.1.0 LANGUAGES C CXX CUDA)
+
+# Code for each GPU generation from Turing on, and PTX for later ones, so that one binary runs anywhere.
+if(NOT chosen_architectures)
+    set(architectures 75-real 80-real 90)
+    if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+        list(APPEND architectures 100-real 120-real)
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPU generations to build for" FORCE)
+endif()
 
 option(GRIDLENS_TESTS "Build the tests" OFF)
 option(GRIDLENS_BENCH "Build the benchmarks and their peers" OFF)

@@ -175,7 +175,7 @@ static options_outcome read_arguments(int argc, char **argv, const flag flags[FL
 options_outcome options_read(int argc, char **argv, options *chosen) {
     *chosen = (options){.listen = "127.0.0.1:8470",
                         .devices = {.all = true},
-                        .contexts = 4,
+                        .contexts = 8,
                         .threads = machine_cores(),
                         .timeout_s = 60};
     limits[LIMIT_HOST_MEMORY].value = machine_memory_bytes() / 2;

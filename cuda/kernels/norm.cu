@@ -11,6 +11,13 @@ namespace {
 constexpr int THREADS = 128;
 constexpr unsigned WHOLE_WARP = 0xFFFFFFFF;
 constexpr uint32_t TILE_BYTES = 12 << 10;
+// Blocks of norm_groups on one multiprocessor. Ten leave each thread the registers for a whole batch of loads,
+// but sm_75 has room for only eight.
+#if __CUDA_ARCH__ == 750
+constexpr int GROUP_BLOCKS = 8;
+#else
+constexpr int GROUP_BLOCKS = 10;
+#endif
 constexpr uint64_t LONGEST_TILED_ROW = NORM_MOST_LANES * NORM_LANE_VALUES;
 
 template <class T, norm_order order>
@@ -103,8 +110,9 @@ __global__ void __launch_bounds__(THREADS)
 // Long plain rows, and rows of any length that are stored another way. Each group of lanes reads one leaf
 // straight from global memory. A row of one leaf is finished here; longer ones leave parts for norm_combine.
 template <class T, norm_order order, bool plain>
-__global__ void __launch_bounds__(THREADS) norm_groups(const __grid_constant__ matrix values, uint64_t first,
-                                                       uint64_t rows, norm_part *parts, T *norms) {
+__global__ void __launch_bounds__(THREADS, GROUP_BLOCKS)
+    norm_groups(const __grid_constant__ matrix values, uint64_t first, uint64_t rows, norm_part *parts,
+                T *norms) {
     constexpr norm_kind kind = kind_of<T, order>();
     const uint32_t lanes = plain ? NORM_MOST_LANES : norm_lanes(values.columns);
     uint64_t leaves = norm_leaves(values.columns);

@@ -3,6 +3,7 @@
 #include "kernels/tiles.cuh"
 
 #include <cub/block/block_scan.cuh>
+#include <unistd.h>
 
 namespace {
 
@@ -80,6 +81,10 @@ cudaError_t kernels_read_array(pool_context *context, const array_segment *segme
         reinterpret_cast<uint4 *>(context->text), context->counts);
     convert<<<tiles, THREADS, 0, context->stream>>>(on_device, context->counts, context->report);
     cudaError_t error = cudaGetLastError();
+    // CUDA waits by spinning, which takes a core from the sockets. A full piece is busy for longer than this
+    // nap.
+    if (segment->length > POOL_PIECE_BYTES - POOL_PIECE_BYTES / 16)
+        usleep(20);
     error = error ? error : cudaStreamSynchronize(context->stream);
     *flags = (context->report->faulty ? ARRAY_FAULTY : 0) | (context->report->doubtful ? ARRAY_DOUBTFUL : 0);
     return error;
