@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The checks that need a GPU, on a finished build with tests.
 # Usage: tests/gpu.sh BUILD_FOLDER [suite|sanitizer|decimals]...   (default: all three)
+# shellcheck disable=SC2317 # functions that `start` runs look unreachable
 set -euo pipefail
 build=$(realpath "$1")
 shift
