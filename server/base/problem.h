@@ -17,6 +17,7 @@
     X(TOO_LARGE, 413, "too_large")                                                                             \
     X(INVALID_REQUEST, 422, "invalid_request")                                                                 \
     X(LAUNCH_LIMIT, 422, "launch_limit")                                                                       \
+    X(COMPILE_ERROR, 422, "compile_error")                                                                     \
     X(TOO_MUCH_WORK, 422, "too_much_work")                                                                     \
     X(NO_GPU, 501, "no_gpu")                                                                                   \
     X(UNAVAILABLE, 503, "unavailable")
@@ -33,7 +34,7 @@ typedef struct {
     problem_code code;
     text_place place; // none if its line is 0
     char pointer[256];
-    char detail[512];
+    char detail[1024];
 } problem;
 
 // Each of these replaces the whole problem, and returns false for the caller to pass on.

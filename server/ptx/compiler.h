@@ -1,0 +1,56 @@
+// Compiles CUDA C++ with NVRTC, each time in a fresh confined process under the limits on compiling.
+#ifndef GRIDLENS_PTX_COMPILER_H
+#define GRIDLENS_PTX_COMPILER_H
+
+#include "base/buffer.h"
+#include "base/problem.h"
+
+// The name of the user's text, in PTX's .file lines.
+#define COMPILER_SOURCE_NAME "source.cu"
+
+enum { COMPILER_MOST_SUBSCRIPTS = 32 };
+
+// A constant subscript that the compiler saw leave its array.
+typedef struct {
+    uint32_t line;
+    char array[64]; // the name before the bracket, or empty
+    bool has_index; // the subscript is a plain number, and the array's only one
+    int64_t index;
+} compiler_subscript;
+
+// Starts zeroed.
+typedef struct {
+    buffer plain;     // unoptimised PTX with debug information
+    buffer optimised; // PTX with lines; empty for a formula
+    buffer symbol;    // of the kernel in both
+    compiler_subscript subscripts[COMPILER_MOST_SUBSCRIPTS];
+    uint32_t subscript_count;
+} compiled_code;
+
+typedef struct {
+    const char *name; // an identifier
+    bool is_wide;     // a long long, and not an int
+} compiler_parameter;
+
+// Call once at start-up, before any thread exists. It does not wait for the compiler. If that turns out to be
+// missing or cannot be confined, each compile is refused with the reason.
+void compiler_open(void);
+void compiler_close(void);
+
+// Any thread may call the rest. They wait for the result. Errors in users' code are compile_error, with the
+// pointer of the field, the user's own line and column, and the compiler's words.
+
+// The kernel takes a `char *` and then the parameters, and stores one byte at `index` unless `code` returns.
+// `index` counts as the line after the last of `code`, which may be NULL.
+bool compiler_compile_formula(const char *code, const char *index, const compiler_parameter *parameters,
+                              size_t count, compiled_code *result, problem *fault);
+
+// `kernel` is a name such as "flip<1>", or NULL if the source should have just one.
+bool compiler_compile_kernel(const char *source, const char *kernel, compiled_code *result, problem *fault);
+
+// Makes a cubin for an architecture such as 90 from code that gridlens generated, which includes nothing.
+bool compiler_assemble(const char *generated, int architecture, buffer *cubin, problem *fault);
+
+void compiled_code_free(compiled_code *result);
+
+#endif
