@@ -6,11 +6,7 @@ project(gridlens VERSION 0.1.0 LANGUAGES C CXX CUDA)
 
 # Code for each GPU generation from Turing on, and PTX for later ones, so that one binary runs anywhere.
 if(NOT chosen_architectures)
-    set(architectures 75-real 80-real 90)
-    if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
-        list(APPEND architectures 100-real 120-real)
-    endif()
-    set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "GPU generations to build for" FORCE)
+    set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90;100-real;120-real" CACHE STRING "GPU generations to build for" FORCE)
 endif()
 
 option(GRIDLENS_TESTS "Build the tests" OFF)
@@ -25,7 +21,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 
-find_package(CUDAToolkit 12.4 REQUIRED)
+find_package(CUDAToolkit 12.8 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(PkgConfig REQUIRED)

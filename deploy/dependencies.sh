@@ -6,7 +6,7 @@
 set -euo pipefail
 deps=$(cd "$(dirname "$0")/.." && pwd)/.deps
 cuda_version=13.0
-oldest_cuda=12.4
+oldest_cuda=12.8
 
 fail() {
     echo "dependencies.sh: $*" >&2
