@@ -1,5 +1,7 @@
 #include "ptx/dwarf_types.h"
 
+#include "ptx/mangling.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -34,16 +36,26 @@ dwarf_types dwarf_types_start(arena *kept, arena *scratch, dwarf_entries entries
     return (dwarf_types){kept, scratch, entries, .memos = ARENA_NEW(scratch, dwarf_memo, entries.count)};
 }
 
+// NVVM mangles some names that are in a namespace, and makes some up for what has none.
+static const char *source_name(arena *memory, const char *name) {
+    if (strcmp(name, "**128-BIT SIGNED INTEGER**") == 0)
+        return "__int128";
+    if (strcmp(name, "**128-BIT UNSIGNED INTEGER**") == 0)
+        return "unsigned __int128";
+    char *copy = arena_text(memory, name, strlen(name));
+    for (char *letter = copy; *letter; letter++)
+        if (*letter < ' ' || *letter > '~')
+            *letter = '?';
+    const char *plain = mangling_source_name(memory, copy);
+    return strncmp(plain, "_Z", 2) == 0 ? "" : plain;
+}
+
 const char *dwarf_name(dwarf_types *types, uint32_t entry) {
-    const char *name = types->entries.items[entry].name;
-    if (name && *name && !types->memos[entry].name) {
-        char *copy = arena_text(types->kept, name, strlen(name));
-        for (char *letter = copy; *letter; letter++)
-            if (*letter < ' ' || *letter > '~')
-                *letter = '?';
-        types->memos[entry].name = copy;
-    }
-    return types->memos[entry].name;
+    const char *written = types->entries.items[entry].name;
+    dwarf_memo *memo = &types->memos[entry];
+    if (!memo->name)
+        memo->name = written ? source_name(types->kept, written) : "";
+    return *memo->name ? memo->name : NULL;
 }
 
 static const char *name_or(dwarf_types *types, uint32_t entry, const char *otherwise) {
@@ -58,6 +70,18 @@ static bool is_alias(uint32_t tag) {
 
 static bool is_pointer(uint32_t tag) {
     return tag == DWARF_POINTER || tag == DWARF_REFERENCE || tag == DWARF_RVALUE_REFERENCE;
+}
+
+static bool is_struct(uint32_t tag) {
+    return tag == DWARF_STRUCTURE || tag == DWARF_CLASS || tag == DWARF_UNION;
+}
+
+static const char *type_name(dwarf_types *types, uint32_t id) {
+    uint32_t tag = types->entries.items[id].tag;
+    return name_or(types, id,
+                   is_struct(tag)             ? "unnamed struct"
+                   : tag == DWARF_ENUMERATION ? "unnamed enum"
+                                              : "void");
 }
 
 static ptx_type *new_type(dwarf_types *types, ptx_type_kind kind, const char *name, uint64_t bytes) {
@@ -76,7 +100,7 @@ static const char *pointer_name(dwarf_types *types, uint32_t id) {
         else if (!is_alias(tag) && tag != DWARF_ARRAY)
             break;
     }
-    return arena_print(types->kept, "%.*s %s", LONGEST_PART, name_or(types, id, "void"), stars);
+    return arena_print(types->kept, "%.*s %s", LONGEST_PART, type_name(types, id), stars);
 }
 
 static ptx_type_kind scalar_kind(const dwarf_entry *entry) {
@@ -130,9 +154,14 @@ static measured make_array(dwarf_types *types, const dwarf_entry *entry, uint32_
     return item;
 }
 
+// NVVM writes a base class as a member with a name such as __b_4Base.
+static bool is_base(const dwarf_entry *field) {
+    return field->tag == DWARF_INHERITANCE || (field->name && strncmp(field->name, "__b_", 4) == 0);
+}
+
 static measured make_struct(dwarf_types *types, uint32_t id, uint32_t depth) {
     const dwarf_entry *entry = &types->entries.items[id];
-    ptx_type *type = new_type(types, TYPE_STRUCT, name_or(types, id, "unnamed struct"), entry->size);
+    ptx_type *type = new_type(types, TYPE_STRUCT, type_name(types, id), entry->size);
     uint32_t height = 0;
     for (uint32_t child = entry->first_child; child; child = types->entries.items[child].next_sibling) {
         const dwarf_entry *field = &types->entries.items[child];
@@ -144,7 +173,7 @@ static measured make_struct(dwarf_types *types, uint32_t id, uint32_t depth) {
         if (!is_placed || inner.height >= TALLEST || field->offset > type->bytes ||
             inner.type->bytes > type->bytes - field->offset)
             return (measured){new_type(types, TYPE_OPAQUE, type->name, type->bytes), 1};
-        const char *name = name_or(types, child, field->tag == DWARF_INHERITANCE ? inner.type->name : "");
+        const char *name = is_base(field) ? inner.type->name : name_or(types, child, "");
         LIST_ADD(types->kept, type->members, (ptx_member){name, field->offset, inner.type});
         height = MAX(height, inner.height);
         if (entry->tag == DWARF_UNION)
@@ -159,11 +188,10 @@ static measured make_new(dwarf_types *types, uint32_t id, uint32_t depth) {
         return make(types, entry->type, depth + 1);
     if (entry->tag == DWARF_ARRAY)
         return make_array(types, entry, depth);
-    if ((entry->tag == DWARF_STRUCTURE || entry->tag == DWARF_CLASS || entry->tag == DWARF_UNION) &&
-        !entry->is_declaration)
+    if (is_struct(entry->tag) && !entry->is_declaration)
         return make_struct(types, id, depth);
     if (!is_pointer(entry->tag))
-        return (measured){new_type(types, scalar_kind(entry), name_or(types, id, "void"), entry->size), 1};
+        return (measured){new_type(types, scalar_kind(entry), type_name(types, id), entry->size), 1};
     types->memos[id].pointer = new_type(types, TYPE_POINTER, pointer_name(types, id), 8);
     LIST_ADD(types->scratch, types->pointers, id);
     return (measured){types->memos[id].pointer, 1};

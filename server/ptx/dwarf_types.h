@@ -17,7 +17,7 @@ dwarf_types dwarf_types_start(arena *kept, arena *scratch, dwarf_entries entries
 // Never NULL: what is not understood is opaque.
 const ptx_type *dwarf_type(dwarf_types *types, uint32_t entry);
 
-// In printable ASCII. NULL if the entry has none.
+// As in the source, in printable ASCII. NULL if the entry has none.
 const char *dwarf_name(dwarf_types *types, uint32_t entry);
 
 #endif

@@ -23,7 +23,8 @@ static bool is_suffix(const char *at, const char *end) {
 static const char *after_enclosure(const char *symbol, const char *end, size_t *length) {
     for (const char *at = symbol; (at = strchr(at, 'E')); at++) {
         const char *name = identifier_at(at + 1, end, length);
-        if (name && is_suffix(name + *length, end))
+        bool numbers_lambda = name && *length == 1 && *name == '_';
+        if (name && !numbers_lambda && is_suffix(name + *length, end))
             return name;
     }
     return NULL;
@@ -46,8 +47,11 @@ const char *mangling_source_name(arena *memory, const char *symbol) {
     const char *end = strchr(symbol, 0), *rest = NULL;
     size_t length = 0, inner_length = 0;
     const char *name = after_namespaces(symbol + (symbol[2] == 'N' ? 3 : 2), end, &length, &rest);
-    const char *inner = name && is_suffix(rest, end) ? NULL : after_enclosure(rest, end, &inner_length);
+    if (name && is_suffix(rest, end))
+        return arena_text(memory, name, length);
+    const char *inner = after_enclosure(rest, end, &inner_length);
     if (inner)
         return arena_text(memory, inner, inner_length);
-    return name ? arena_text(memory, name, length) : symbol;
+    bool has_arguments_or_tag = *rest == 'I' || *rest == 'B';
+    return name && has_arguments_or_tag ? arena_text(memory, name, length) : symbol;
 }

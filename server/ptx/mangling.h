@@ -1,4 +1,4 @@
-// Finds a variable's name in the symbol that the Itanium C++ ABI gives it.
+// Finds the name of a variable or a type in the symbol that the Itanium C++ ABI gives it.
 #ifndef GRIDLENS_PTX_MANGLING_H
 #define GRIDLENS_PTX_MANGLING_H
 

@@ -46,7 +46,8 @@ typedef enum {
 typedef struct {
     const char *symbol;
     const char *name;     // as in the source if that can be told, else the symbol
-    const ptx_type *type; // NULL without debug information
+    const ptx_type *type; // NULL without debug information, which NVRTC omits for a function's own
+                          // __shared__ and static variables
     ptx_space space;
     uint64_t bytes;         // 0 for an array without a size
     uint32_t alignment;     // at least 1

@@ -27,7 +27,7 @@ static description describe(const ptx_reader *reader, dwarf_types *types, uint32
 
 // A type of another size would mislead whoever finds bounds from it.
 static void attach(ptx_variable *variable, description found) {
-    if (found.name && strncmp(found.name, "_Z", 2) != 0) // NVVM gives what is in a namespace its mangled name
+    if (found.name)
         variable->name = found.name;
     if (found.type && (found.type->bytes == variable->bytes || !variable->bytes))
         variable->type = found.type;

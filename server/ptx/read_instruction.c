@@ -37,7 +37,8 @@ static ptx_operand gather(ptx_reader *reader, ptx_operand_kind kind, uint32_t fi
 }
 
 static ptx_operand refer(ptx_reader *reader, const ptx_token *token, bool needs_label) {
-    LIST_ADD(&reader->scratch, reader->references, (reader_reference){NULL, *token, needs_label});
+    reader_reference reference = {NULL, *token, reader_intern(reader, token), needs_label};
+    LIST_ADD(&reader->scratch, reader->references, reference);
     return (ptx_operand){.kind = OPERAND_LABEL, .count = reader->references.count};
 }
 

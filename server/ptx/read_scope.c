@@ -95,7 +95,7 @@ reader_binding *reader_find(ptx_reader *reader, const ptx_token *token) {
 }
 
 static bool resolve(ptx_reader *reader, const reader_reference *reference) {
-    const reader_binding *binding = innermost(&reader_intern(reader, &reference->token)->binding);
+    const reader_binding *binding = innermost(&reference->name->binding);
     if (!binding || binding->scope != reader->scope)
         return false;
     ptx_operand_kind kind = binding->meaning.kind;

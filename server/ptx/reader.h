@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     ptx_operand *operand;
     ptx_token token;
+    reader_name *name;
     bool needs_label; // and not a prototype or a list
 } reader_reference;
 
