@@ -54,6 +54,6 @@ void *arena_grow(arena *memory, void *items, uint32_t *capacity, size_t size);
     })
 
 #define LIST_EACH(item, list)                                                                                  \
-    for (__auto_type item = (list).items; item && item < (list).items + (list).count; item++)
+    for (__auto_type(item) = (list).items; (item) && (item) < (list).items + (list).count; (item)++)
 
 #endif

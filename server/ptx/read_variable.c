@@ -174,7 +174,7 @@ static void read_initialiser(ptx_reader *reader, initialiser *values, ptx_variab
         token_expect(lexer, "{");
         uint64_t end = read_braces(reader, values, 0, 0);
         if (!variable->bytes)
-            variable->bytes = roundup(end, values->sizes[1]);
+            variable->bytes = roundup(end, MAX(values->sizes[1], 1));
     }
     if (values->has_addresses)
         return;

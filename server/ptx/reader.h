@@ -91,7 +91,7 @@ ptx_token reader_numbered(ptx_reader *reader, const ptx_token *stem, uint32_t nu
 ptx_operand reader_constant(ptx_lexer *lexer); // an integer, a single or a double
 uint64_t reader_integer(ptx_lexer *lexer);
 uint32_t reader_count(ptx_lexer *lexer); // a lone number
-double reader_real(const ptx_operand *constant);
+double reader_real(const ptx_operand *number);
 
 // read_variable.c
 bool reader_at_declaration(const ptx_reader *reader);
