@@ -54,7 +54,7 @@ typedef struct {
     ptx_type_kind declared; // by .u32, .f64 and so on; opaque for .b8 to .b128
     uint32_t item_bytes;    // of that declared type
     bool is_array, is_extern;
-    bool is_users;          // its debug information puts it in the user's file
+    bool is_users; // declared in the user's file. Without DWARF: shared, and named by code in that file
     const uint8_t *initial; // the bytes that its initialiser gives; the rest are 0. NULL if it has none, or
     uint64_t initial_bytes; // if it holds addresses
 } ptx_variable;

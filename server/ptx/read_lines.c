@@ -66,6 +66,21 @@ void reader_loc(ptx_reader *reader) {
         reader->place = id;
 }
 
+// NVRTC's DWARF leaves out a function's own shared variables, so where they are named has to tell whose they
+// are.
+static void claim_shared_variables(ptx_reader *reader, const ptx_instruction *instruction) {
+    for (uint32_t at = 0; at < instruction->operand_count; at++) {
+        const ptx_operand *operand = &instruction->operands[at];
+        operand = operand->kind == OPERAND_ADDRESS ? operand->items : operand;
+        if (operand->kind != OPERAND_VARIABLE)
+            continue;
+        ptx_variable *variable = &reader->module->variables.items[operand->id];
+        if (variable->space == SPACE_SHARED &&
+            reader_is_users_file(reader, reader->places.items[instruction->line - 1].file))
+            variable->is_users = true;
+    }
+}
+
 void reader_assign_lines(ptx_reader *reader) {
     if (!reader->source_name)
         return;
@@ -78,6 +93,8 @@ void reader_assign_lines(ptx_reader *reader) {
     }
     LIST_EACH(function, reader->module->functions) {
         LIST_EACH(instruction, function->instructions) {
+            if (instruction->line)
+                claim_shared_variables(reader, instruction);
             instruction->line = lines[instruction->line];
         }
     }

@@ -179,6 +179,16 @@ static void lines_are_the_innermost_in_the_users_file(void **state) {
     }
 }
 
+static void shared_variables_are_the_users_if_their_own_code_names_them(void **state) {
+    (void)state;
+    read_as("mine.cu",
+            ".shared .b8 tile, flag, scratch; .global .b8 $str; .file 1 \"mine.cu\"\n" KERNEL(
+                "mov.u64 %rd1, scratch; .loc 1 3 1\n mov.u64 %rd1, tile; st.b8 [flag], 1; mov.u64 %rd1, $str;\n"
+                ".loc 2 9 1, function_name $L__name, inlined_at 1 3 1\n mov.u64 %rd1, scratch;"));
+    const ptx_variable *found = module.variables.items;
+    assert_true(found[0].is_users && found[1].is_users && !found[2].is_users && !found[3].is_users);
+}
+
 static void a_byte_order_mark_crlf_and_a_terminator_are_ignored(void **state) {
     (void)state;
     const char text[] =
@@ -291,6 +301,7 @@ int main(void) {
         TEST(initialisers_become_bytes),
         TEST(symbols_give_source_names),
         TEST(lines_are_the_innermost_in_the_users_file),
+        TEST(shared_variables_are_the_users_if_their_own_code_names_them),
         TEST(a_byte_order_mark_crlf_and_a_terminator_are_ignored),
         TEST(bad_text_is_refused_with_its_place),
         TEST(deep_nesting_is_refused),
