@@ -17,8 +17,10 @@
 // Marks a hot host loop. The loader picks the clone that the processor can run.
 #if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
 #define CORE_CLONED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#define CORE_CLONED_WIDE __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define CORE_CLONED
+#define CORE_CLONED_WIDE
 #endif
 
 #define CORE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -45,6 +47,19 @@ CORE int bits_trailing_zeros(uint64_t word) {
 #else
     return __builtin_ctzll(word);
 #endif
+}
+
+CORE int bits_count(uint64_t word) {
+#ifdef __CUDA_ARCH__
+    return __popcll(word);
+#else
+    return __builtin_popcountll(word);
+#endif
+}
+
+// The lowest `count` bits, from 1 to 64.
+CORE uint64_t bits_mask(unsigned count) {
+    return ~0ULL >> (64 - count);
 }
 
 CORE uint64_t bits_of_double(double value) {

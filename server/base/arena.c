@@ -16,15 +16,21 @@ typedef struct arena_chunk {
 
 bool arena_try(arena *memory, void (*work)(void *context), void *context, problem *fault) {
     jmp_buf escape;
+    const arena outer = *memory;
     memory->escape = &escape;
     memory->fault = fault;
     if (setjmp(escape)) {
-        memory->escape = NULL;
+        arena_follow(memory, &outer);
         return false;
     }
     work(context);
-    memory->escape = NULL;
+    arena_follow(memory, &outer);
     return true;
+}
+
+void arena_follow(arena *memory, const arena *leader) {
+    memory->escape = leader->escape;
+    memory->fault = leader->fault;
 }
 
 void arena_refuse(arena *memory) {

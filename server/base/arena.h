@@ -20,6 +20,9 @@ typedef struct {
 // Calls `work`, which alone may add to the arena. False if it was refused.
 bool arena_try(arena *memory, void (*work)(void *context), void *context, problem *fault);
 
+// Lets the work of another arena's arena_try add to this one too.
+void arena_follow(arena *memory, const arena *leader);
+
 // Ends arena_try, whose problem has been set through `memory->fault`.
 _Noreturn void arena_refuse(arena *memory);
 

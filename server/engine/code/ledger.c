@@ -1,0 +1,208 @@
+#include "engine/code/ledger.h"
+
+#include <stdlib.h>
+
+enum { GRAIN_BITS = 40, LONG_LEDGER = 1 << 20 };
+
+void ledger_start(ledger *book) {
+    book->view_of = ARENA_NEW(book->memory, uint32_t, book->lanes);
+    book->was_missed = ARENA_NEW(book->memory, bool, book->lanes);
+    book->position_of = ARENA_NEW(book->memory, uint32_t, (size_t)ACCESS_KINDS * book->members);
+    book->latest = arena_take(book->memory, (size_t)ACCESS_KINDS * book->members, sizeof(ledger_entry *));
+    LIST_ADD(book->memory, book->views, (warp_view){0});
+}
+
+void ledger_begin_block(ledger *book, uint32_t first_member, bool has_hidden_order) {
+    book->has_hidden_order = has_hidden_order || (first_member && book->has_hidden_order);
+    book->first_member = first_member;
+    book->phase = 0;
+    memset(book->view_of, 0, book->lanes * sizeof *book->view_of);
+    memset(book->was_missed, 0, book->lanes * sizeof *book->was_missed);
+}
+
+void ledger_add(ledger *book, const site_visit *seen, uint32_t slot, uint64_t grain, unsigned skew) {
+    const program_site *site = seen->site;
+    ledger_entry entry = {0, book->first_member + slot, site->access.id, (uint32_t)seen->epochs[slot], (uint32_t)(seen->epochs[slot] >> 32),
+                          book->time, book->view_of[slot], site->access.kind, seen->sure[slot] && !site->is_volatile, 0, (uint8_t)skew};
+    uint64_t key = (uint64_t)book->phase << GRAIN_BITS | grain;
+    // A long loop without a barrier mostly repeats itself.
+    if (book->entries.count > LONG_LEDGER) {
+        uint64_t likeness = visit_mix(visit_mix(~key, (uint64_t)entry.member << 32 | entry.site), seen->epochs[slot]);
+        if ((*keymap_at(book->memory, &book->seen, visit_mix(likeness, 2ULL * entry.view + entry.is_firm)))++)
+            return;
+    }
+    uint64_t *place = keymap_at(book->memory, &book->places, key);
+    entry.earlier = (uint32_t)*place;
+    *place = (uint64_t)visit_claimed((uint32_t)(*place >> 32), entry.kind, entry.member) << 32 | (1 + LIST_ADD(book->memory, book->entries, entry));
+}
+
+static void learn(uint32_t *known, const uint32_t *more) {
+    for (int lane = 0; lane < WARP_LANES; lane++)
+        known[lane] = MAX(known[lane], more[lane]);
+}
+
+// The lanes that meet are those that are here and name the same mask.
+static void meet(ledger *book, const site_visit *seen, uint32_t first, uint32_t lanes) {
+    warp_view view = {0};
+    bool is_sure = true;
+    for (uint32_t left = lanes, last = 0; left; left &= left - 1) {
+        uint32_t slot = first + (uint32_t)bits_trailing_zeros(left);
+        is_sure &= seen->sure[slot] != 0;
+        for (int level = 0; level < LEVELS && book->view_of[slot] != last; level++)
+            learn(view.known[level], book->views.items[book->view_of[slot]].known[level]);
+        last = book->view_of[slot];
+    }
+    if (!is_sure)
+        memset(view.known[LEVEL_POSSIBLE], 0, sizeof view.known[LEVEL_POSSIBLE]);
+    for (uint32_t left = lanes; left; left &= left - 1) {
+        int lane = bits_trailing_zeros(left);
+        view.known[LEVEL_CERTAIN][lane] = book->time;
+        view.known[LEVEL_POSSIBLE][lane] = is_sure ? book->time : 0;
+        book->view_of[first + (uint32_t)lane] = book->views.count;
+    }
+    LIST_ADD(book->memory, book->views, view);
+}
+
+static void sync_warp(ledger *book, const site_visit *seen, uint32_t first) {
+    uint32_t count = MIN(seen->count - first, WARP_LANES), here = 0;
+    for (uint32_t lane = 0; lane < count; lane++)
+        here |= (uint32_t)seen->may[first + lane] << lane;
+    for (uint32_t left = here, lanes; left; left &= ~lanes) {
+        uint32_t leader = first + (uint32_t)bits_trailing_zeros(left), mask = (uint32_t)seen->offsets[leader];
+        lanes = 0;
+        for (uint32_t lane = 0; lane < count; lane++)
+            lanes |= (uint32_t)(left >> lane & 1 && seen->offsets[first + lane] == seen->offsets[leader]) << lane;
+        // Lanes that are named but absent have left, or else wait at another call, which is not modelled.
+        uint32_t absent = mask & ~here & (uint32_t)bits_mask(count);
+        book->has_hidden_order |= absent && book->was_missed[leader];
+        for (; absent; absent &= absent - 1)
+            book->was_missed[first + (uint32_t)bits_trailing_zeros(absent)] = true;
+        meet(book, seen, first, lanes & mask);
+    }
+}
+
+static bool are_all_alike(const site_visit *seen) {
+    for (uint32_t slot = 0; slot < seen->count; slot++)
+        if (!seen->sure[slot] || seen->epochs[slot] != seen->epochs[0])
+            return false;
+    return true;
+}
+
+void ledger_sync(ledger *book, const site_visit *seen) {
+    unsigned kind = seen->site->access.kind;
+    if (kind == SITE_WARP_SYNC) {
+        book->time++;
+        for (uint32_t first = 0; first < seen->count; first += WARP_LANES)
+            sync_warp(book, seen, first);
+    } else if (kind == SITE_BARRIER && book->members == book->lanes && are_all_alike(seen)) {
+        ledger_settle(book);
+    } else if ((kind == SITE_CLUSTER_SYNC || kind == SITE_GRID_SYNC) && book->members > book->lanes) {
+        bool is_sure = kind == book->closing_sync && memcmp(seen->may, seen->sure, seen->count * sizeof *seen->may) == 0;
+        book->phase += is_sure;
+        book->has_hidden_order |= !is_sure || book->phase >> (64 - GRAIN_BITS);
+    }
+}
+
+static bool precedes(const ledger *book, const ledger_entry *a, const ledger_entry *b, unsigned level) {
+    return book->views.items[b->view].known[level][a->member % book->lanes % WARP_LANES] > a->time;
+}
+
+static bool are_unordered(const ledger *book, const ledger_entry *a, const ledger_entry *b, unsigned level) {
+    if (a->member / book->lanes != b->member / book->lanes)
+        return true;
+    bool overlap = level == LEVEL_CERTAIN ? a->most == b->most : a->fewest <= b->most && b->fewest <= a->most;
+    bool share_warp = a->member % book->lanes / WARP_LANES == b->member % book->lanes / WARP_LANES;
+    return a->member != b->member && overlap && !(share_warp && (precedes(book, a, b, level) || precedes(book, b, a, level)));
+}
+
+// Flags each entry that conflicts with one before it in this direction. Of each thread's accesses of a kind only
+// the nearest needs a look: what orders that one orders the rest.
+static bool sweep(ledger *book, ledger_entry **entries, uint32_t count, unsigned level, bool backwards) {
+    uint32_t sizes[ACCESS_KINDS] = {0};
+    bool found = false;
+    for (uint32_t i = 0; i < count; i++) {
+        ledger_entry *entry = entries[backwards ? count - 1 - i : i];
+        if (level == LEVEL_CERTAIN && !entry->is_firm)
+            continue;
+        for (unsigned kind = 0; kind < ACCESS_KINDS; kind++) {
+            unsigned conflict = conflict_between(entry->kind, kind);
+            ledger_entry **others = book->latest + (size_t)kind * book->members;
+            for (uint32_t at = conflict == CONFLICT_KINDS ? 0 : sizes[kind]; at-- > 0;) {
+                if (are_unordered(book, entry, others[at], level)) {
+                    entry->flags |= (uint8_t)conflict_flag(level, conflict);
+                    found = true;
+                    break;
+                }
+            }
+        }
+        ledger_entry **own = book->latest + (size_t)entry->kind * book->members;
+        uint32_t *position = &book->position_of[(size_t)entry->kind * book->members + entry->member];
+        if (*position >= sizes[entry->kind] || own[*position]->member != entry->member)
+            *position = sizes[entry->kind]++;
+        own[*position] = entry;
+    }
+    return found;
+}
+
+static int compare_entries(const void *first, const void *second) {
+    const ledger_entry *a = *(ledger_entry *const *)first, *b = *(ledger_entry *const *)second;
+    return a->most != b->most ? (a->most > b->most ? 1 : -1) : (a > b) - (a < b);
+}
+
+// Barriers cut the entries of one block into stretches that cannot conflict with each other.
+static void flag_within(ledger *book, ledger_entry **entries, uint32_t count) {
+    bool is_one_block = entries[0]->member / book->lanes == entries[count - 1]->member / book->lanes, is_sorted = true;
+    for (uint32_t i = 1; i < count; i++)
+        is_sorted &= entries[i - 1]->most <= entries[i]->most;
+    if (!is_sorted)
+        qsort(entries, count, sizeof(ledger_entry *), compare_entries);
+    uint32_t fewest = UINT32_MAX;
+    for (uint32_t end = count, start = count; start-- > 0;) {
+        fewest = MIN(fewest, entries[start]->fewest);
+        if (start > 0 && !(is_one_block && entries[start - 1]->most < fewest))
+            continue;
+        for (unsigned level = 0; level < LEVELS - book->has_hidden_order && sweep(book, entries + start, end - start, level, false); level++)
+            sweep(book, entries + start, end - start, level, true);
+        end = start;
+    }
+}
+
+static void settle_place(ledger *book, const keymap_entry *place) {
+    uint64_t grain = place->key & bits_mask(GRAIN_BITS);
+    bool is_contested = visit_is_contested((uint32_t)(place->value >> 32));
+    unsigned flags[ACCESS_KINDS] = {0};
+    for (unsigned level = 0; book->outside && level < LEVELS; level++)
+        for (unsigned others = book->outside(book->context, grain, level); others; others &= others - 1)
+            for (unsigned kind = 0; kind < ACCESS_KINDS; kind++)
+                if (conflict_between(kind, (unsigned)bits_trailing_zeros(others)) != CONFLICT_KINDS)
+                    flags[kind] |= conflict_flag(level, conflict_between(kind, (unsigned)bits_trailing_zeros(others)));
+    if (!is_contested && !(flags[ACCESS_READ] | flags[ACCESS_WRITE] | flags[ACCESS_ATOMIC]))
+        return;
+    book->order.count = 0;
+    for (uint32_t at = (uint32_t)place->value; at; at = book->entries.items[at - 1].earlier) {
+        ledger_entry *entry = &book->entries.items[at - 1];
+        entry->flags = (uint8_t)(flags[entry->kind] & (entry->is_firm ? ~0U : conflict_flag(LEVEL_CERTAIN, 0) - 1));
+        LIST_ADD(book->memory, book->order, entry);
+    }
+    ledger_entry **entries = book->order.items;
+    for (uint32_t low = 0, high = book->order.count; low + 1 < high; low++) {
+        ledger_entry *moved = entries[--high];
+        entries[high] = entries[low];
+        entries[low] = moved;
+    }
+    if (is_contested)
+        flag_within(book, entries, book->order.count);
+    LIST_EACH(entry, book->order)
+        if ((*entry)->flags)
+            book->report(book->context, grain, *entry);
+}
+
+void ledger_settle(ledger *book) {
+    LIST_EACH(place, book->places.entries)
+        settle_place(book, place);
+    keymap_clear(&book->places);
+    keymap_clear(&book->seen);
+    book->entries.count = book->time = 0;
+    book->views.count = 1;
+    memset(book->view_of, 0, book->lanes * sizeof *book->view_of);
+}

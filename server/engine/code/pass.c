@@ -1,0 +1,146 @@
+#include "engine/code/pass.h"
+
+#include "base/clock.h"
+
+#include <inttypes.h>
+
+#define FIRST_SLICE_MS 0.25 // alone, since waking workers costs more than a small pass
+#define SLICE_MS 4.0
+#define BATCH_MS 0.05
+
+enum { MOST_WORKERS = 256, MOST_ROOM = 1 << 30, LEAST_ROOM = 1 << 16 };
+
+void inquiry_open(inquiry *run, subject *about, const program *code, uint64_t threads) {
+    if (threads > limit_of(LIMIT_CHECK_THREADS)) {
+        problem_at(about->memory.fault, PROBLEM_TOO_MUCH_WORK, "/grid", "The launch has %" PRIu64 " threads, and each is evaluated. Use a smaller grid.", threads);
+        limit_explain(about->memory.fault, LIMIT_CHECK_THREADS);
+        arena_refuse(&about->memory);
+    }
+    *run = (inquiry){about, code, subject_setting(about, code), axes_volume(about->launch.grid),
+                     about->job->started_computing_at + about->job->compile_ms + (double)limit_of(LIMIT_COMPUTE)};
+    arena_follow(&run->stage, &about->memory);
+}
+
+void inquiry_end_stage(inquiry *run) {
+    arena_free(&run->stage);
+    arena_follow(&run->stage, &run->about->memory);
+}
+
+void inquiry_close(inquiry *run) {
+    arena_free(&run->stage);
+}
+
+bool *inquiry_choose_sites(inquiry *run) {
+    return ARENA_NEW(&run->stage, bool, run->code->sites.count);
+}
+
+uint64_t inquiry_room(void) {
+    return MAX(MIN(host_budget.capacity / 4, MOST_ROOM), LEAST_ROOM);
+}
+
+void pass_end_at(pass *job, uint64_t item) {
+    for (uint64_t end = job->end; item < end && !atomic_compare_exchange_weak(&job->end, &end, item);)
+        ;
+}
+
+static void breathe(void *context) {
+    pass_worker *worker = context;
+    if (work_is_stopping) {
+        problem_set(&worker->fault, PROBLEM_UNAVAILABLE, "The server is stopping.");
+    } else if (clock_ms() > worker->owner->run->deadline) {
+        problem_set(&worker->fault, PROBLEM_TOO_MUCH_WORK, "The request computed for too long. Use a smaller launch or smaller sizes.");
+        limit_explain(&worker->fault, LIMIT_COMPUTE);
+    } else {
+        return;
+    }
+    arena_refuse(&worker->memory);
+}
+
+static void take_items(void *context) {
+    pass_worker *worker = context;
+    pass *job = worker->owner;
+    if (!worker->batch) {
+        worker->machine = (interpreter){job->steps, &job->run->setting, job->observe, breathe, .context = worker};
+        interpreter_start(&worker->machine, &worker->memory);
+        if (job->start)
+            job->start(worker);
+        worker->batch = 1;
+    }
+    breathe(worker);
+    for (double now = clock_ms(), until = now + worker->slice_ms; now < until && job->next < job->end;) {
+        uint64_t first = atomic_fetch_add(&job->next, worker->batch);
+        for (uint64_t item = first; item < first + worker->batch && item < atomic_load_explicit(&job->end, memory_order_relaxed); item++) {
+            if (job->run_item)
+                job->run_item(worker, item);
+            else
+                interpreter_run(&worker->machine, item);
+        }
+        double began = now;
+        now = clock_ms();
+        worker->batch = now - began < BATCH_MS ? MIN(2 * worker->batch, 1 << 12) : (worker->batch + 1) / 2;
+    }
+}
+
+static void run_slice(task *self) {
+    pass_worker *worker = (pass_worker *)self;
+    if (!arena_try(&worker->memory, take_items, worker, &worker->fault))
+        pass_end_at(worker->owner, 0);
+}
+
+typedef struct {
+    pass_worker *workers[MOST_WORKERS];
+    unsigned count;
+} crew;
+
+static void share_out(pass *job, crew *all) {
+    pipeline line = {0};
+    for (unsigned i = 0; i < all->count; i++) {
+        all->workers[i]->slice_ms = SLICE_MS;
+        pipeline_give(&line, &all->workers[i]->task);
+    }
+    for (task *done; (done = pipeline_wait(&line));)
+        if (job->next < job->end)
+            pipeline_give(&line, done);
+}
+
+static void finish_all(void *context) {
+    const crew *all = context;
+    for (unsigned i = 0; i < all->count; i++) {
+        pass_worker *worker = all->workers[i];
+        arena *stage = &worker->owner->run->stage;
+        if (worker->fault.code) {
+            *stage->fault = worker->fault;
+            arena_refuse(stage);
+        }
+        if (worker->batch && worker->owner->finish)
+            worker->owner->finish(worker);
+    }
+}
+
+static void run_alone(pass *job, pass_worker *worker) {
+    worker->slice_ms = FIRST_SLICE_MS;
+    do
+        run_slice(&worker->task);
+    while (job->is_serial && job->next < job->end);
+}
+
+void pass_run(pass *job, uint64_t first, uint64_t end) {
+    arena *stage = &job->run->stage;
+    job->steps = slice_make(stage, job->run->code, job->sites, job->with_epochs);
+    job->next = first;
+    job->end = end;
+    crew all = {.count = job->is_serial ? 1 : (unsigned)MAX(MIN(MIN(workers_count(), MOST_WORKERS), end - first), 1)};
+    for (unsigned i = 0; i < all.count; i++) {
+        all.workers[i] = arena_take(stage, 1, job->worker_bytes);
+        all.workers[i]->task.run = run_slice;
+        all.workers[i]->owner = job;
+    }
+    run_alone(job, all.workers[0]);
+    if (job->next < job->end)
+        share_out(job, &all);
+    bool ok = arena_try(stage, finish_all, &all, stage->fault);
+    for (unsigned i = 0; i < all.count; i++)
+        arena_free(&all.workers[i]->memory);
+    if (!ok)
+        arena_refuse(stage);
+}

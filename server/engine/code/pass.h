@@ -1,0 +1,63 @@
+// One pass over a launch on all cores. Its workers give way every few milliseconds, so that other requests get
+// their turn, and it ends early when its time is up.
+#ifndef GRIDLENS_ENGINE_CODE_PASS_H
+#define GRIDLENS_ENGINE_CODE_PASS_H
+
+#include "engine/code/subject.h"
+
+// What the passes over one program have in common. They run within arena_try on the subject's memory.
+typedef struct {
+    subject *about;
+    const program *code;
+    program_setting setting;
+    uint64_t blocks; // that are looked at
+    double deadline;
+    arena stage; // for what one stage alone needs
+} inquiry;
+
+// Refuses a launch past the limit on threads, if `threads` of it are to be looked at.
+void inquiry_open(inquiry *run, subject *about, const program *code, uint64_t threads);
+void inquiry_end_stage(inquiry *run);
+void inquiry_close(inquiry *run);
+
+// A flag for each site, all clear, that lasts for the stage.
+bool *inquiry_choose_sites(inquiry *run);
+
+// The bytes that one stage may take for its maps of buffers. A buffer that needs more is taken in windows.
+uint64_t inquiry_room(void);
+
+typedef struct pass pass;
+
+// The first member of what each kind of pass keeps for a worker, which starts zeroed.
+typedef struct {
+    task task;
+    pass *owner;
+    arena memory;
+    interpreter machine; // its context is this worker
+    uint64_t batch;      // of items that it takes at once
+    double slice_ms;
+    problem fault;
+} pass_worker;
+
+// The first member of what each kind of pass shares. Items are begun in rising order.
+struct pass {
+    inquiry *run;
+    const bool *sites; // that the observer wants; it also sees those that stop a thread
+    bool with_epochs;
+    size_t worker_bytes;
+    void (*start)(pass_worker *worker); // if set
+    void (*run_item)(pass_worker *worker, uint64_t item); // if not set, an item is a block
+    void (*observe)(void *worker, const site_visit *seen);
+    void (*finish)(pass_worker *worker); // if set, on the pass's own thread; it may add to the stage's memory
+    bool is_serial;
+
+    _Atomic uint64_t next, end;
+    const slice *steps;
+};
+
+void pass_run(pass *job, uint64_t first, uint64_t end);
+
+// No item from this one on is needed, though some may be run.
+void pass_end_at(pass *job, uint64_t item);
+
+#endif

@@ -1,0 +1,163 @@
+#include "engine/code/tally.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    pass_worker base;
+    buffer_tally *buffers;
+    visit_fault *faults;
+    uint64_t item, weight, signature, stalled;
+    block_classes classes;
+    keymap class_of;
+} tally_worker;
+
+typedef struct {
+    uint64_t count, all_bits;
+    int64_t lowest, highest;
+} lane_summary;
+
+CORE_CLONED_WIDE static lane_summary summarise(const uint64_t *offsets, const uint64_t *mask, uint32_t lanes) {
+    uint64_t count = 0, all_bits = 0;
+    int64_t lowest = INT64_MAX, highest = INT64_MIN;
+    for (uint32_t i = 0; i < lanes; i++) {
+        uint64_t keep = 0 - mask[i], kept = offsets[i] & keep;
+        count += mask[i];
+        all_bits |= kept;
+        lowest = MIN(lowest, (int64_t)(kept | (~keep & INT64_MAX)));
+        highest = MAX(highest, (int64_t)(kept | (~keep & (uint64_t)INT64_MIN)));
+    }
+    return (lane_summary){count, all_bits, lowest, highest};
+}
+
+CORE_CLONED_WIDE static uint64_t sign_lanes(const site_visit *seen) {
+    uint64_t sum = 0;
+    for (uint64_t i = 0; i < seen->count; i++)
+        sum += (0 - seen->may[i]) & visit_mix(visit_mix(~(2 * i + seen->sure[i]), seen->epochs[i] << 12), seen->offsets[i]);
+    return sum;
+}
+
+static void widen(buffer_tally *all, uint64_t accesses, int64_t lowest, int64_t highest) {
+    if (!accesses)
+        return;
+    all->lowest = all->accesses ? MIN(all->lowest, lowest) : lowest;
+    all->highest = all->accesses ? MAX(all->highest, highest) : highest;
+    all->accesses += accesses;
+}
+
+void tally_merge(buffer_tally *all, const buffer_tally *part) {
+    widen(all, part->accesses, part->lowest, part->highest);
+    all->written.fresh += part->written.fresh;
+    visit_note(&all->written.repeats, part->written.repeats);
+    visit_note(&all->written.beyond, part->written.beyond);
+}
+
+static void note_fault(tally_worker *own, const site_visit *seen, unsigned kind, uint32_t slot) {
+    visit_note(&own->faults[seen->site->access.id * FAULT_KINDS + kind + !seen->sure[slot]],
+               (visit_fault){own->weight, (int64_t)seen->offsets[slot], seen->first_thread + slot});
+}
+
+static void count_accesses(tally_worker *own, const site_visit *seen) {
+    const tally *job = (const tally *)own->base.owner;
+    const visit_site site = seen->site->access;
+    const visit_buffer *memory = &job->base.run->setting.buffers[site.buffer];
+    const marks *written = site.kind != ACCESS_READ && job->written && job->written[site.buffer].bits ? &job->written[site.buffer] : NULL;
+    const uint64_t *mask = job->only_sure ? seen->sure : seen->may, bytes = 1U << site.width;
+    buffer_tally *counts = &own->buffers[site.buffer];
+    lane_summary all = summarise(seen->offsets, mask, seen->count);
+    widen(counts, all.count * own->weight, all.lowest, visit_last(all.highest, site));
+    if (all.lowest >= 0 && !(all.all_bits & (bytes - 1)) && visit_is_sound(memory, site, (uint64_t)all.highest)) {
+        if (written)
+            marks_add_lanes(written, &counts->written, seen->offsets, mask, seen->count, site.width);
+        return;
+    }
+    for (uint32_t i = 0; i < seen->count; i++) {
+        if (mask[i] && !known_fits(memory->bytes, seen->offsets[i], (unsigned)bytes))
+            note_fault(own, seen, FAULT_HAPPENS, i);
+        if (mask[i] && seen->offsets[i] & (bytes - 1))
+            note_fault(own, seen, FAULT_MISALIGNED, i);
+        if (mask[i] && written && (int64_t)seen->offsets[i] < (int64_t)memory->bytes)
+            marks_add(written, &counts->written, (int64_t)seen->offsets[i], bytes);
+    }
+}
+
+static void observe(void *context, const site_visit *seen) {
+    tally_worker *own = context;
+    tally *job = (tally *)own->base.owner;
+    const program_site *site = seen->site;
+    if (site->access.kind == SITE_STALL) {
+        own->stalled = MIN(own->stalled, seen->block);
+        pass_end_at(&job->base, own->item + 1);
+    }
+    if (job->signed_sites && (job->signed_sites[site->access.id] || site_stops_thread(site)))
+        own->signature = visit_mix(own->signature + site->access.id + 1, sign_lanes(seen));
+    if (!job->counted[site->access.id] && site->access.kind != SITE_STALL)
+        return;
+    if (site_is_access(site))
+        count_accesses(own, seen);
+    for (uint32_t i = 0; site_is_hazard(site) && i < seen->count; i++)
+        if (seen->may[i])
+            note_fault(own, seen, FAULT_HAPPENS, i);
+}
+
+static void add_to_class(arena *memory, block_classes *classes, keymap *class_of, uint64_t signature, block_class more) {
+    uint64_t *known = keymap_at(memory, class_of, signature);
+    if (!*known)
+        *known = 1 + LIST_ADD(memory, *classes, (block_class){more.first, 0});
+    block_class *all = &classes->items[*known - 1];
+    *all = (block_class){MIN(all->first, more.first), all->count + more.count};
+}
+
+static void run_item(pass_worker *worker, uint64_t item) {
+    tally_worker *own = (tally_worker *)worker;
+    const tally *job = (const tally *)worker->owner;
+    block_class blocks = job->only ? job->only->items[item] : (block_class){item, 1};
+    own->item = item;
+    own->weight = blocks.count;
+    own->signature = 0;
+    interpreter_run(&worker->machine, blocks.first);
+    if (job->signed_sites)
+        add_to_class(&worker->memory, &own->classes, &own->class_of, own->signature, blocks);
+}
+
+static void start(pass_worker *worker) {
+    tally_worker *own = (tally_worker *)worker;
+    const program *code = worker->owner->run->code;
+    own->buffers = ARENA_NEW(&worker->memory, buffer_tally, code->buffers.count);
+    own->faults = ARENA_NEW(&worker->memory, visit_fault, (size_t)code->sites.count * FAULT_KINDS);
+    own->stalled = UINT64_MAX;
+}
+
+static void finish(pass_worker *worker) {
+    tally_worker *own = (tally_worker *)worker;
+    tally *job = (tally *)worker->owner;
+    inquiry *run = job->base.run;
+    for (uint32_t i = 0; i < run->code->buffers.count; i++) {
+        if (job->written)
+            marks_flush(&job->written[i], &own->buffers[i].written);
+        tally_merge(&job->buffers[i], &own->buffers[i]);
+    }
+    for (size_t i = 0; i < (size_t)run->code->sites.count * FAULT_KINDS; i++)
+        visit_note(&job->faults[i], own->faults[i]);
+    LIST_EACH(entry, own->class_of.entries)
+        add_to_class(&run->stage, &job->classes, &job->class_of, entry->key, own->classes.items[entry->value - 1]);
+    job->stalled = MIN(job->stalled, own->stalled);
+}
+
+static int compare_classes(const void *a, const void *b) {
+    uint64_t first = ((const block_class *)a)->first, second = ((const block_class *)b)->first;
+    return (first > second) - (first < second);
+}
+
+void tally_run(tally *job, inquiry *run) {
+    const program *code = run->code;
+    bool *sites = inquiry_choose_sites(run);
+    for (uint32_t i = 0; i < code->sites.count; i++)
+        sites[i] = job->counted[i] || (job->signed_sites && job->signed_sites[i]);
+    job->base = (pass){run, sites, .worker_bytes = sizeof(tally_worker), .start = start, .run_item = run_item, .observe = observe, .finish = finish};
+    job->buffers = ARENA_NEW(&run->stage, buffer_tally, code->buffers.count);
+    job->faults = ARENA_NEW(&run->stage, visit_fault, (size_t)code->sites.count * FAULT_KINDS);
+    job->stalled = UINT64_MAX;
+    pass_run(&job->base, 0, job->only ? job->only->count : run->blocks);
+    if (job->classes.count > 1)
+        qsort(job->classes.items, job->classes.count, sizeof *job->classes.items, compare_classes);
+}

@@ -1,0 +1,46 @@
+// The pass that counts accesses and faults, and marks what is written.
+#ifndef GRIDLENS_ENGINE_CODE_TALLY_H
+#define GRIDLENS_ENGINE_CODE_TALLY_H
+
+#include "base/keymap.h"
+#include "engine/code/marks.h"
+#include "engine/code/pass.h"
+
+// Blocks that do the same in shared and local memory, so that one can stand for all.
+typedef struct {
+    uint64_t first, count;
+} block_class;
+
+typedef LIST(block_class) block_classes;
+
+// A site that is not an access, such as a division, counts under the first two.
+enum { FAULT_HAPPENS, FAULT_MAY_HAPPEN, FAULT_MISALIGNED, FAULT_MAY_MISALIGN, FAULT_KINDS };
+
+typedef struct {
+    uint64_t accesses;
+    int64_t lowest, highest; // bytes, if there are accesses
+    marker written;
+} buffer_tally;
+
+// Starts zeroed but for the first group. What it gives lasts for the stage.
+typedef struct {
+    pass base;
+    const bool *counted;          // sites
+    const bool *signed_sites;     // if set, blocks are sorted into classes by these, and by the threads that halt
+    const block_classes *only;    // if set, the blocks to look at
+    const marks *written;         // if set, of each buffer; without bits where none are wanted
+    bool only_sure;               // skips the accesses that may not happen
+
+    buffer_tally *buffers;
+    visit_fault *faults; // FAULT_KINDS of each site
+    block_classes classes;
+    keymap class_of;
+    uint64_t stalled; // the first block in which a thread ran out of steps, or UINT64_MAX
+} tally;
+
+// It ends with the first block that stalls, and then its counts may take in some later ones too.
+void tally_run(tally *job, inquiry *run);
+
+void tally_merge(buffer_tally *all, const buffer_tally *part);
+
+#endif
