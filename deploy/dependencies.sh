@@ -91,7 +91,7 @@ install_cuda() {
 case ${1:-} in
 nvcc) find_nvcc || fail "there is no CUDA compiler of version $oldest_cuda or later." ;;
 build)
-    install_packages build-essential cmake pkgconf python3 libmicrohttpd-dev libjansson-dev
+    install_packages build-essential cmake pkgconf python3 libmicrohttpd-dev libjansson-dev libseccomp-dev uthash-dev
     install_cuda
     ;;
 test) install_packages curl libcmocka-dev python3-numpy python3-pytest ;;

@@ -5,3 +5,6 @@ target_link_libraries(gridlens_server PUBLIC gridlens_cuda PkgConfig::MICROHTTPD
 
 add_executable(gridlensd main.c options.c)
 target_link_libraries(gridlensd PRIVATE gridlens_server)
+
+add_subdirectory(compiler)
+add_dependencies(gridlens_server gridlens-compiler)

@@ -3,6 +3,7 @@
 #include "http/listener.h"
 #include "http/server.h"
 #include "options.h"
+#include "ptx/compiler.h"
 #include "routes/routes.h"
 
 #include <malloc.h>
@@ -58,10 +59,12 @@ int main(int argc, char **argv) {
     int listening = listener_open(chosen.listen, url, sizeof url);
     if (listening < 0)
         return EXIT_FAILURE;
+    compiler_open();
     bool ok = listener_block_signals() && workers_start((unsigned)chosen.threads);
     if (!ok)
         log_line("cannot start %u threads; try fewer with --threads", (unsigned)chosen.threads);
     ok = ok && backends_open(&chosen.devices, (int)chosen.contexts) && serve(&chosen, listening, url);
+    compiler_close(); // first, so that no worker waits for a compile
     workers_stop();
     backends_close();
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;

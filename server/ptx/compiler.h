@@ -10,7 +10,7 @@
 
 enum { COMPILER_MOST_SUBSCRIPTS = 32 };
 
-// A constant subscript that the compiler saw leave its array.
+// A constant subscript that the compiler saw leave its array. It may stand in code that no thread runs.
 typedef struct {
     uint32_t line;
     char array[64]; // the name before the bracket, or empty
@@ -25,6 +25,7 @@ typedef struct {
     buffer symbol;    // of the kernel in both
     compiler_subscript subscripts[COMPILER_MOST_SUBSCRIPTS];
     uint32_t subscript_count;
+    bool has_more_subscripts; // than fit
 } compiled_code;
 
 typedef struct {

@@ -1,0 +1,20 @@
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+if(NOT TARGET CUDA::nvrtc)
+    message(FATAL_ERROR "The CUDA Toolkit lacks NVRTC. Install its cuda-nvrtc-dev package.")
+endif()
+
+add_executable(gridlens-compiler compile.c confine.c headers.c main.c)
+target_include_directories(gridlens-compiler PRIVATE ..)
+target_include_directories(gridlens-compiler SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+# The library's path, because the CUDA::nvrtc target can bring the driver with it.
+target_link_libraries(gridlens-compiler PRIVATE ${CUDA_nvrtc_LIBRARY} PkgConfig::SECCOMP)
+
+list(JOIN CUDAToolkit_INCLUDE_DIRS ":" folders)
+file(GLOB embedded CONFIGURE_DEPENDS headers/*.inc)
+set_source_files_properties(headers.c PROPERTIES OBJECT_DEPENDS "${embedded}")
+target_compile_definitions(gridlens-compiler PRIVATE
+    GRIDLENS_TOOLKIT_FOLDERS="${folders}" GRIDLENS_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}/headers")
+
+# Sanitizers cannot run under its caps and filter. RPATH, unlike RUNPATH, also serves NVRTC's own dlopen.
+target_compile_options(gridlens-compiler PRIVATE -fno-sanitize=all)
+target_link_options(gridlens-compiler PRIVATE -fno-sanitize=all LINKER:--disable-new-dtags)

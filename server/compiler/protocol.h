@@ -1,0 +1,54 @@
+// What gridlensd and gridlens-compiler say to each other. For each compile the daemon passes a new socket over
+// the control socket, writes one request to it and reads one reply. Closing it ends the compile.
+#ifndef GRIDLENS_COMPILER_PROTOCOL_H
+#define GRIDLENS_COMPILER_PROTOCOL_H
+
+#include <stdint.h>
+
+#define PROTOCOL_PROGRAM "gridlens-compiler"
+
+enum {
+    PROTOCOL_CONTROL = 3, // the control socket's descriptor in gridlens-compiler
+    PROTOCOL_MOST_COMPILES = 1024,
+    PROTOCOL_MOST_LOG = 4 << 20,
+    PROTOCOL_MOST_SYMBOL = 64 << 10,
+    PROTOCOL_MOST_OUTPUT = 64 << 20
+};
+
+typedef enum { COMPILE_PLAIN, COMPILE_OPTIMISED, COMPILE_CUBIN } compile_mode;
+
+// The kernel's name, which may be empty, and the text follow.
+typedef struct {
+    uint32_t mode, architecture;
+    uint64_t seconds, memory_bytes;
+    uint64_t name_bytes, text_bytes;
+} compile_request;
+
+typedef enum {
+    COMPILE_DONE,
+    COMPILE_REJECTED, // the log says why
+    COMPILE_PAST_TIME,
+    COMPILE_PAST_MEMORY,
+    COMPILE_PAST_OUTPUT,
+    COMPILE_CRASHED,
+    COMPILE_UNCONFINED,
+    COMPILE_BROKEN, // NVRTC cannot compile anything
+    COMPILE_BUSY    // there is no process for it
+} compile_status;
+
+typedef enum { TOOLKIT_READABLE, TOOLKIT_MISSING, TOOLKIT_WITHOUT_LANDLOCK } toolkit_access;
+
+// The log, the symbol and the output follow.
+typedef struct {
+    uint32_t status, toolkit;
+    uint64_t log_bytes, symbol_bytes, output_bytes;
+} compile_reply;
+
+// Room for the one descriptor of a message on the control socket.
+#define PROTOCOL_RIGHTS                                                                                        \
+    union {                                                                                                    \
+        struct cmsghdr header;                                                                                 \
+        char bytes[CMSG_SPACE(sizeof(int))];                                                                   \
+    }
+
+#endif

@@ -1,0 +1,99 @@
+#include "ptx/compiler.h"
+
+#include "ptx/compiler_errors.h"
+#include "ptx/compiler_subscripts.h"
+
+#include <string.h>
+
+static void take(buffer *to, buffer *from) {
+    buffer_free(to);
+    *to = *from;
+    *from = (buffer){0};
+}
+
+static bool run(const code_unit *unit, compile_job *jobs, unsigned count, problem *fault) {
+    if (!compile_slots_take(count, fault))
+        return false;
+    bool ok = compile_jobs_run(jobs, count, fault);
+    compile_slots_give(count);
+    for (unsigned i = 0; ok && i < count; i++)
+        if (jobs[i].rejected)
+            return compiler_explain_rejection(unit, &jobs[i], fault);
+    return ok;
+}
+
+bool compiler_compile_formula(const char *code, const char *index, const compiler_parameter *parameters,
+                              size_t count, compiled_code *result, problem *fault) {
+    code_unit unit = {0};
+    bool ok = code_unit_of_formula(&unit, code, index, parameters, count, fault);
+    compile_job job = {.mode = COMPILE_PLAIN, .text = unit.text.data};
+    ok = ok && run(&unit, &job, 1, fault);
+    if (ok) {
+        take(&result->plain, &job.output);
+        compiler_subscripts_read(&unit, job.log.data, result);
+        buffer_add_string(&result->symbol, UNIT_FORMULA_SYMBOL);
+        ok = !result->symbol.failed || problem_no_memory(fault);
+    }
+    compile_job_free(&job);
+    code_unit_free(&unit);
+    return ok;
+}
+
+// Gives how many kernels the PTX defines, and adds the first one's symbol.
+static size_t find_entries(const char *ptx, buffer *symbol) {
+    size_t count = 0;
+    for (const char *at = ptx; (at = strstr(at, ".entry ")); at++) {
+        const char *name = at + strlen(".entry "), *line = at;
+        while (line > ptx && line[-1] != '\n')
+            line--;
+        if (*line == '.' && strncmp(line, ".extern", strlen(".extern")) != 0 && count++ == 0)
+            buffer_add(symbol, name, strcspn(name, "( \n"));
+    }
+    return count;
+}
+
+// The PTX knows what macros and conditions leave, but not the templates that nothing instantiates.
+static bool find_only_kernel(const code_unit *unit, compile_job *plain, problem *fault) {
+    size_t entries = find_entries(plain->output.data, &plain->symbol);
+    buffer list = {0};
+    size_t names = code_outline_list_kernels(&unit->outline, &unit->body, &list);
+    bool ok = !list.failed && !plain->symbol.failed;
+    bool is_clear = ok && entries == 1 && (names <= 1 || !strchr(list.data, '<'));
+    buffer_free(&list);
+    return ok ? is_clear || compiler_ask_for_kernel(unit, entries, fault) : problem_no_memory(fault);
+}
+
+bool compiler_compile_kernel(const char *source, const char *kernel, compiled_code *result, problem *fault) {
+    code_unit unit = {0};
+    bool ok = code_unit_of_kernel(&unit, source, kernel, fault);
+    compile_job jobs[] = {{.mode = COMPILE_PLAIN, .name = unit.name.data, .text = unit.text.data},
+                          {.mode = COMPILE_OPTIMISED, .name = unit.name.data, .text = unit.text.data}};
+    ok = ok && run(&unit, jobs, COUNT_OF(jobs), fault) &&
+         (jobs[0].symbol.length || find_only_kernel(&unit, &jobs[0], fault));
+    if (ok) {
+        take(&result->plain, &jobs[0].output);
+        take(&result->optimised, &jobs[1].output);
+        take(&result->symbol, &jobs[0].symbol);
+        compiler_subscripts_read(&unit, jobs[0].log.data, result);
+    }
+    compile_job_free(&jobs[0]);
+    compile_job_free(&jobs[1]);
+    code_unit_free(&unit);
+    return ok;
+}
+
+bool compiler_assemble(const char *generated, int architecture, buffer *cubin, problem *fault) {
+    compile_job job = {.mode = COMPILE_CUBIN, .architecture = architecture, .text = generated};
+    bool ok = run(NULL, &job, 1, fault);
+    if (ok)
+        take(cubin, &job.output);
+    compile_job_free(&job);
+    return ok;
+}
+
+void compiled_code_free(compiled_code *result) {
+    buffer_free(&result->plain);
+    buffer_free(&result->optimised);
+    buffer_free(&result->symbol);
+    *result = (compiled_code){0};
+}

@@ -1,0 +1,16 @@
+// Says why users' code was refused: where, in the compiler's words, and what to change.
+#ifndef GRIDLENS_PTX_COMPILER_ERRORS_H
+#define GRIDLENS_PTX_COMPILER_ERRORS_H
+
+#include "ptx/compiler_process.h"
+#include "ptx/compiler_unit.h"
+
+// Each returns false.
+
+// Describes the first error of a job that was rejected. `unit` is NULL for generated code.
+bool compiler_explain_rejection(const code_unit *unit, const compile_job *job, problem *fault);
+
+// Asks for `kernel`, and lists the choices. `entries` is how many kernels the source compiled to.
+bool compiler_ask_for_kernel(const code_unit *unit, size_t entries, problem *fault);
+
+#endif

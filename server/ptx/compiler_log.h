@@ -1,0 +1,29 @@
+// Reads NVRTC's log, one diagnostic at a time.
+#ifndef GRIDLENS_PTX_COMPILER_LOG_H
+#define GRIDLENS_PTX_COMPILER_LOG_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Part of the log.
+typedef struct {
+    const char *start;
+    int length;
+} log_span;
+
+typedef struct {
+    bool is_error;
+    long number;           // of a warning
+    log_span file;         // empty at the end of the source, and where the compiler names none
+    uint64_t line, column; // the column counts bytes from 1. Either is 0 if it is not known
+    uint64_t source_line;  // for one in a header's template: the user's line that led there, or 0
+    log_span words;
+} diagnostic;
+
+// Moves `log` past the next error or warning. Fails at the end.
+bool compiler_log_next(const char **log, diagnostic *found);
+
+bool log_span_is(log_span span, const char *text);
+bool log_span_holds(log_span span, const char *text);
+
+#endif

@@ -1,0 +1,105 @@
+#include "ptx/compiler_unit.h"
+
+#include "ptx/compiler_prelude.h"
+#include "ptx/compiler_prune.h"
+
+#include <string.h>
+
+#define FIRST_LINE "#line 1 \"" COMPILER_SOURCE_NAME "\"\n"
+// It shares the index's line, so that the store has that line too.
+#define BEFORE_INDEX "__gridlens_out[("
+
+static bool read_fields(code_unit *unit, const char *body, const char *tail, problem *fault) {
+    if (!code_text_read(&unit->body, body ? body : "", fault) ||
+        !code_text_read(&unit->tail, tail ? tail : "", fault))
+        return false;
+    code_prune_directives(&unit->body);
+    code_prune_directives(&unit->tail);
+    return true;
+}
+
+static void write_prelude(code_unit *unit) {
+    code_prelude_write((const code_text *[]){&unit->body, &unit->tail}, 2, &unit->text);
+}
+
+// Gives the number of lines.
+static uint64_t write_body(code_unit *unit) {
+    const buffer *body = &unit->body.text;
+    bool is_open = body->length && body->data[body->length - 1] != '\n';
+    buffer_add_string(&unit->text, FIRST_LINE);
+    code_text_render(&unit->body, body->length, &unit->text);
+    buffer_add_string(&unit->text, is_open ? "\n" : "");
+    return code_text_place(&unit->body, body->length).line - 1 + is_open;
+}
+
+bool code_unit_of_formula(code_unit *unit, const char *code, const char *index,
+                          const compiler_parameter *parameters, size_t count, problem *fault) {
+    if (!read_fields(unit, code, index, fault))
+        return false;
+    code_tokens *tokens = &unit->tail.code;
+    uint32_t end = tokens->count;
+    while (end && code_token_is(&unit->tail, &tokens->at[end - 1], ";"))
+        tokens->at[--end].blank = true;
+    if (!end)
+        return problem_at(
+            fault, PROBLEM_COMPILE_ERROR, "/index",
+            "The index is empty. Give an expression such as blockIdx.x * blockDim.x + threadIdx.x.");
+    unit->parameters = parameters;
+    unit->parameter_count = count;
+    write_prelude(unit);
+    buffer_add_string(&unit->text, "extern \"C\" __global__ void " UNIT_FORMULA_SYMBOL "(char *__gridlens_out\n"
+                                   "#line 1 \"" UNIT_PARAMETERS_NAME "\"\n");
+    for (size_t i = 0; i < count; i++)
+        buffer_print(&unit->text, ", %s %s\n", parameters[i].is_wide ? "long long" : "int", parameters[i].name);
+    buffer_add_string(&unit->text, FIRST_LINE ") {\n");
+    unit->index_line = write_body(unit) + 1;
+    buffer_add_string(&unit->text, BEFORE_INDEX);
+    code_text_render(&unit->tail, tokens->at[end - 1].start + tokens->at[end - 1].length, &unit->text);
+    buffer_add_string(&unit->text, ")] = 0; }\n");
+    return !unit->text.failed || problem_no_memory(fault);
+}
+
+bool code_unit_of_kernel(code_unit *unit, const char *source, const char *kernel, problem *fault) {
+    if (!read_fields(unit, source, kernel, fault) || !code_outline_read(&unit->outline, &unit->body, fault) ||
+        !code_prune(&unit->body, &unit->outline, &unit->tail, fault))
+        return false;
+    write_prelude(unit);
+    write_body(unit);
+    const char *name = unit->tail.text.data;
+    for (const code_token *token = unit->tail.code.at; token->kind != CODE_END; token++) {
+        bool follows_gap = token > unit->tail.code.at && token[-1].start + token[-1].length < token->start;
+        buffer_add_string(&unit->name, follows_gap ? " " : "");
+        buffer_add(&unit->name, name + token->start, token->length);
+    }
+    return (!unit->text.failed && !unit->name.failed) || problem_no_memory(fault);
+}
+
+void code_unit_free(code_unit *unit) {
+    code_text_free(&unit->body);
+    code_text_free(&unit->tail);
+    code_outline_free(&unit->outline);
+    buffer_free(&unit->text);
+    buffer_free(&unit->name);
+}
+
+static size_t end_of_code(const code_text *text) {
+    if (!text->code.count)
+        return 0;
+    const code_token *last = &text->code.at[text->code.count - 1];
+    return last->start + last->length;
+}
+
+unit_place code_unit_place(const code_unit *unit, uint64_t line, uint64_t column) {
+    unit_place in_body = {unit->index_line ? "/code" : "/source", &unit->body, end_of_code(&unit->body)};
+    if (line && (!unit->index_line || line < unit->index_line)) {
+        in_body.offset = code_text_offset(unit->body.text.data, line, MAX(column, 1));
+        return in_body;
+    }
+    uint64_t skipped = line == unit->index_line ? strlen(BEFORE_INDEX) : 0;
+    // The compiler notices that the code is unfinished only when it meets what follows.
+    if (!unit->index_line || (unit->body.code.count && (!line || (skipped && column == 1))))
+        return in_body;
+    size_t offset = code_text_offset(unit->tail.text.data, MAX(line, unit->index_line) - unit->index_line + 1,
+                                     MAX(column, skipped + 1) - skipped);
+    return (unit_place){"/index", &unit->tail, offset};
+}
