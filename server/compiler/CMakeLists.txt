@@ -1,9 +1,8 @@
-pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 if(NOT TARGET CUDA::nvrtc)
     message(FATAL_ERROR "The CUDA Toolkit lacks NVRTC. Install its cuda-nvrtc-dev package.")
 endif()
 
-add_executable(gridlens-compiler compile.c confine.c headers.c main.c)
+add_executable(gridlens-compiler compile.c confine.c headers.c main.c snapshot.c)
 target_include_directories(gridlens-compiler PRIVATE ..)
 target_include_directories(gridlens-compiler SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 # The library's path, because the CUDA::nvrtc target can bring the driver with it.

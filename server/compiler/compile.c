@@ -96,7 +96,7 @@ static void remove_all(char *text, const char *part, size_t kept) {
 }
 
 static size_t remove_folders(const header_set *headers, char *text) {
-    for (size_t i = 0; i < headers->folder_count; i++) {
+    for (size_t i = headers->folder_count; i-- > 0;) { // a folder comes after the one around it
         char prefix[PATH_MAX + 1];
         snprintf(prefix, sizeof prefix, "%s/", headers->folders[i]);
         remove_all(text, prefix, 0);
@@ -144,8 +144,7 @@ void compile_serve(const header_set *headers, int connection) {
     compile_request request;
     receive(connection, &request, sizeof request);
     catch_crashes();
-    toolkit_access access;
-    if (!confine_resources(&request) || !confine_calls(headers, &access))
+    if (!confine_resources(&request) || !confine_calls(headers))
         _exit(COMPILE_UNCONFINED);
     const char *name = receive(connection, allocate(request.name_bytes), request.name_bytes);
     const char *text = receive(connection, allocate(request.text_bytes), request.text_bytes);
@@ -155,7 +154,7 @@ void compile_serve(const header_set *headers, int connection) {
     if (result == NVRTC_ERROR_OUT_OF_MEMORY || (result != NVRTC_SUCCESS && errno == ENOMEM))
         _exit(COMPILE_PAST_MEMORY);
     compile_reply reply = {.status = result == NVRTC_SUCCESS ? COMPILE_DONE : COMPILE_REJECTED,
-                           .toolkit = access};
+                           .has_toolkit = headers->folder_count > 0};
     char *log = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog, &reply.log_bytes);
     size_t log_length = remove_folders(headers, log);
     reply.log_bytes = MIN(log_length, PROTOCOL_MOST_LOG);

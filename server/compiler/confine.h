@@ -10,8 +10,11 @@
 // Caps the CPU time, and the memory beyond what the process has already.
 bool confine_resources(const compile_request *request);
 
-// Leaves the process its open descriptors, its memory and, with Landlock, the files in the toolkit's folders.
-// Every other path seems not to exist. Fails without seccomp. `headers` must last.
-bool confine_calls(const header_set *headers, toolkit_access *access);
+bool confine_has_landlock(void);
+
+// Leaves the process its open descriptors, its memory and the files in the toolkit's folders, which without
+// Landlock come from the snapshot. Every other path seems not to exist. Fails without seccomp. `headers` must
+// last.
+bool confine_calls(const header_set *headers);
 
 #endif

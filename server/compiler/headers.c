@@ -35,7 +35,7 @@ static char empty[] =
     "iterator list map memory mutex numeric optional ostream queue random set sstream stack stdexcept string "
     "string_view thread tuple unordered_map unordered_set vector bits/stdc++.h conio.h fcntl.h getopt.h mpi.h "
     "omp.h pthread.h sys/stat.h sys/time.h sys/types.h unistd.h windows.h cublas.h cublasLt.h cublas_v2.h "
-    "cuda_profiler_api.h cudnn.h cufft.h curand.h cusolverDn.h cusparse.h nccl.h nvToolsExt.h "
+    "cuda_profiler_api.h cudnn.h cufft.h cusolverDn.h cusparse.h nccl.h nvToolsExt.h "
     "nvtx3/nvToolsExt.h helper_cuda.h helper_functions.h helper_string.h helper_timer.h thrust/copy.h "
     "thrust/device_ptr.h thrust/device_vector.h thrust/execution_policy.h thrust/fill.h thrust/host_vector.h "
     "thrust/reduce.h thrust/scan.h thrust/sequence.h thrust/sort.h thrust/transform.h torch/all.h "

@@ -1,6 +1,8 @@
 // gridlens-compiler, which gridlensd starts. It forks one child for each compile and never reads users' text
 // itself, so every child starts from the same clean, warm NVRTC.
 #include "compiler/compile.h"
+#include "compiler/confine.h"
+#include "compiler/snapshot.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -107,6 +109,8 @@ int main(void) {
     watched[CONTROL] = (struct pollfd){.fd = PROTOCOL_CONTROL, .events = POLLIN};
     watched[CHILD_ENDED] = (struct pollfd){.fd = signalfd(-1, &ended, SFD_NONBLOCK), .events = POLLIN};
     headers_find(&headers);
+    if (!confine_has_landlock())
+        snapshot_take(&headers);
     if (watched[CHILD_ENDED].fd < 0 || chdir("/") != 0)
         return EXIT_FAILURE;
     bool works = compile_warm_up(&headers);

@@ -36,11 +36,10 @@ typedef enum {
     COMPILE_BUSY    // there is no process for it
 } compile_status;
 
-typedef enum { TOOLKIT_READABLE, TOOLKIT_MISSING, TOOLKIT_WITHOUT_LANDLOCK } toolkit_access;
-
 // The log, the symbol and the output follow.
 typedef struct {
-    uint32_t status, toolkit;
+    uint32_t status;
+    uint32_t has_toolkit; // its headers were found
     uint64_t log_bytes, symbol_bytes, output_bytes;
 } compile_reply;
 

@@ -1,8 +1,10 @@
 #include "ptx/compiler.h"
 
 #include "ptx/compiler_errors.h"
+#include "ptx/compiler_log.h"
 #include "ptx/compiler_subscripts.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static void take(buffer *to, buffer *from) {
@@ -16,6 +18,8 @@ static bool run(const code_unit *unit, compile_job *jobs, unsigned count, proble
         return false;
     bool ok = compile_jobs_run(jobs, count, fault);
     compile_slots_give(count);
+    if (!ok && unit && fault->code != PROBLEM_UNAVAILABLE)
+        snprintf(fault->pointer, sizeof fault->pointer, "%s", code_unit_place(unit, 0, 0).pointer);
     for (unsigned i = 0; ok && i < count; i++)
         if (jobs[i].rejected)
             return compiler_explain_rejection(unit, &jobs[i], fault);
@@ -39,28 +43,28 @@ bool compiler_compile_formula(const char *code, const char *index, const compile
     return ok;
 }
 
-// Gives how many kernels the PTX defines, and adds the first one's symbol.
-static size_t find_entries(const char *ptx, buffer *symbol) {
-    size_t count = 0;
-    for (const char *at = ptx; (at = strstr(at, ".entry ")); at++) {
-        const char *name = at + strlen(".entry "), *line = at;
-        while (line > ptx && line[-1] != '\n')
-            line--;
-        if (*line == '.' && strncmp(line, ".extern", strlen(".extern")) != 0 && count++ == 0)
-            buffer_add(symbol, name, strcspn(name, "( \n"));
-    }
-    return count;
-}
-
 // The PTX knows what macros and conditions leave, but not the templates that nothing instantiates.
 static bool find_only_kernel(const code_unit *unit, compile_job *plain, problem *fault) {
-    size_t entries = find_entries(plain->output.data, &plain->symbol);
+    const char *ptx = plain->output.data;
+    log_span entry, second;
+    if (!compiler_log_next_entry(&ptx, &entry) || compiler_log_next_entry(&ptx, &second))
+        return compiler_ask_for_kernel(unit, plain->output.data, fault);
     buffer list = {0};
     size_t names = code_outline_list_kernels(&unit->outline, &unit->body, &list);
+    buffer_add(&plain->symbol, entry.start, (size_t)entry.length);
     bool ok = !list.failed && !plain->symbol.failed;
-    bool is_clear = ok && entries == 1 && (names <= 1 || !strchr(list.data, '<'));
+    bool is_clear = ok && (names <= 1 || !strchr(list.data, '<'));
     buffer_free(&list);
-    return ok ? is_clear || compiler_ask_for_kernel(unit, entries, fault) : problem_no_memory(fault);
+    return ok ? is_clear || compiler_ask_for_kernel(unit, plain->output.data, fault) : problem_no_memory(fault);
+}
+
+static bool check_defined(const compile_job *plain, problem *fault) {
+    const char *ptx = plain->output.data;
+    for (log_span entry; compiler_log_next_entry(&ptx, &entry);)
+        if (log_span_is(entry, plain->symbol.data))
+            return true;
+    return problem_at(fault, PROBLEM_COMPILE_ERROR, "/source",
+                      "The source declares the kernel but does not define it. Paste its body too.");
 }
 
 bool compiler_compile_kernel(const char *source, const char *kernel, compiled_code *result, problem *fault) {
@@ -69,7 +73,7 @@ bool compiler_compile_kernel(const char *source, const char *kernel, compiled_co
     compile_job jobs[] = {{.mode = COMPILE_PLAIN, .name = unit.name.data, .text = unit.text.data},
                           {.mode = COMPILE_OPTIMISED, .name = unit.name.data, .text = unit.text.data}};
     ok = ok && run(&unit, jobs, COUNT_OF(jobs), fault) &&
-         (jobs[0].symbol.length || find_only_kernel(&unit, &jobs[0], fault));
+         (unit.name.length ? check_defined(&jobs[0], fault) : find_only_kernel(&unit, &jobs[0], fault));
     if (ok) {
         take(&result->plain, &jobs[0].output);
         take(&result->optimised, &jobs[1].output);

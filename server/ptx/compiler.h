@@ -13,8 +13,9 @@ enum { COMPILER_MOST_SUBSCRIPTS = 32 };
 // A constant subscript that the compiler saw leave its array. It may stand in code that no thread runs.
 typedef struct {
     uint32_t line;
-    char array[64]; // the name before the bracket, or empty
-    bool has_index; // the subscript is a plain number, and the array's only one
+    char array[64];  // the name before the bracket, or empty
+    bool has_index;  // the subscript is a plain number, and the array's only one
+    bool is_address; // as in `&a[6]` or `a + 6`: the line may only form the pointer
     int64_t index;
 } compiler_subscript;
 

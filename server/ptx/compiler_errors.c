@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_WORDS = 400 };
@@ -42,15 +43,21 @@ static bool advise_on_character(const unit_place *place, problem *fault) {
     return true;
 }
 
-static bool advise_on_header(const diagnostic *error, toolkit_access toolkit, problem *fault) {
-    static const char *const advice[] = {
-        [TOOLKIT_READABLE] = "Only standard headers and the CUDA Toolkit's can be included.",
-        [TOOLKIT_MISSING] = "This server has not found the CUDA Toolkit's headers (set CUDA_HOME), so only "
-                            "standard headers can be included.",
-        [TOOLKIT_WITHOUT_LANDLOCK] = "Only standard headers and the CUDA Toolkit's main ones can be included."};
-    if (!log_span_holds(error->words, "open source file") || toolkit >= COUNT_OF(advice))
+static bool advise_on_fences(const unit_place *place, problem *fault) {
+    const uint32_t *fences = place->text->fences;
+    if (!fences[1] || (fences[0] <= place->offset && place->offset < fences[1]))
         return false;
-    problem_add(fault, " %s Remove the #include, and paste what the kernel needs from it.", advice[toolkit]);
+    problem_add(fault, " Remove the text outside the Markdown fences.");
+    return true;
+}
+
+static bool advise_on_header(const diagnostic *error, bool has_toolkit, problem *fault) {
+    if (!log_span_holds(error->words, "open source file"))
+        return false;
+    problem_add(fault,
+                " Only standard headers %s Remove the #include, and paste what the kernel needs from it.",
+                has_toolkit ? "and the CUDA Toolkit's can be included."
+                            : "can be included: the server has not found the CUDA Toolkit's (set CUDA_HOME).");
     return true;
 }
 
@@ -62,15 +69,16 @@ static void advise_on_source(const code_unit *unit, const diagnostic *error, siz
         problem_add(fault, " Device code has only part of std. Try cuda::std, from <cuda/std/...>.");
 }
 
-static void advise_on_formula(const unit_place *place, problem *fault) {
+static void advise_on_formula(const unit_place *place, const diagnostic *error, problem *fault) {
     if (code_text_word(place->text, "__global__", strlen("__global__")))
         problem_add(fault, " A whole kernel belongs in `source`.");
     else if (code_text_word(place->text, "__device__", strlen("__device__")))
         problem_add(fault, " A formula cannot define functions. Use a lambda or a macro.");
+    else if (log_span_holds(error->words, "is undefined"))
+        problem_add(fault, " Declare it in `code`, or give it in `params`.");
 }
 
-static bool explain_in_text(const code_unit *unit, const diagnostic *error, toolkit_access toolkit,
-                            problem *fault) {
+static bool explain_in_text(const code_unit *unit, const diagnostic *error, bool has_toolkit, problem *fault) {
     bool in_header = error->file.length && !log_span_is(error->file, COMPILER_SOURCE_NAME);
     unit_place place = in_header ? code_unit_place(unit, error->source_line, 1)
                                  : code_unit_place(unit, error->line, error->column);
@@ -79,30 +87,45 @@ static bool explain_in_text(const code_unit *unit, const diagnostic *error, tool
         fault->place = code_text_place(place.text, place.offset);
         problem_add(fault, " at line %" PRIu64, fault->place.line);
     }
+    if (log_span_holds(error->words, UNIT_FORMULA_BUFFER)) {
+        problem_add(fault, ": it closes more braces than it opens.");
+        return false;
+    }
     problem_add(fault, ": ");
     add_words(fault, error->words);
     if (in_header) {
         problem_add(fault, " The error is in the header ");
         add_words(fault, error->file);
     }
-    if ((!in_header && advise_on_character(&place, fault)) || advise_on_header(error, toolkit, fault))
+    if (advise_on_header(error, has_toolkit, fault) ||
+        (!in_header && (advise_on_fences(&place, fault) || advise_on_character(&place, fault))))
         return false;
-    if (unit->index_line) {
-        advise_on_formula(&place, fault);
-        if (log_span_holds(error->words, "is undefined"))
-            problem_add(fault, " Declare it in `code`, or give it in `params`.");
-    } else if (!in_header) {
-        advise_on_source(unit, error, place.offset, fault);
-    } else if (!error->source_line) {
+    if (in_header && !error->source_line)
         problem_add(fault, " Remove the #include that leads there, unless the kernel needs it.");
-    }
+    else if (!in_header && unit->index_line)
+        advise_on_formula(&place, error, fault);
+    else if (!in_header)
+        advise_on_source(unit, error, place.offset, fault);
     return false;
 }
 
-static void add_kernels(const code_unit *unit, problem *fault) {
+// The symbol of `f(int *)` is _Z1fPi.
+static void list_entries(const char *ptx, buffer *list) {
+    for (log_span entry; list->length <= LONGEST_WORDS && compiler_log_next_entry(&ptx, &entry);) {
+        char *name = NULL;
+        long length = strncmp(entry.start, "_Z", 2) == 0 ? strtol(entry.start + 2, &name, 10) : 0;
+        if (length > 0 && length <= entry.start + entry.length - name)
+            entry = (log_span){name, (int)length};
+        buffer_print(list, "%s%.*s", list->length ? ", " : "", entry.length, entry.start);
+    }
+}
+
+// The PTX has the kernels that macros make, and the outline has the templates.
+static void add_kernels(const code_unit *unit, const char *ptx, problem *fault) {
     buffer list = {0};
-    size_t count = code_outline_list_kernels(&unit->outline, &unit->body, &list);
-    if (count && !list.failed) {
+    if (!code_outline_list_kernels(&unit->outline, &unit->body, &list))
+        list_entries(ptx, &list);
+    if (list.length && !list.failed) {
         problem_add(fault, " The source has ");
         add_words(fault, (log_span){list.data, (int)MIN(list.length, LONGEST_WORDS + 1)});
         if (strchr(list.data, '<'))
@@ -114,8 +137,10 @@ static void add_kernels(const code_unit *unit, problem *fault) {
 static bool explain_name(const code_unit *unit, const diagnostic *error, problem *fault) {
     problem_at(fault, PROBLEM_COMPILE_ERROR, "/kernel", "`kernel` does not name one __global__ function: ");
     add_words(fault, error->words);
-    if (!advise_on_character(&(unit_place){.text = &unit->tail}, fault))
-        add_kernels(unit, fault);
+    if (log_span_holds(error->words, "overloaded"))
+        problem_add(fault, " Rename or remove the other kernels of that name.");
+    else if (!advise_on_character(&(unit_place){.text = &unit->tail}, fault))
+        add_kernels(unit, "", fault);
     return false;
 }
 
@@ -148,17 +173,17 @@ bool compiler_explain_rejection(const code_unit *unit, const compile_job *job, p
         return explain_name(unit, &error, fault);
     if (log_span_is(error.file, UNIT_PARAMETERS_NAME) && unit->parameter_count)
         return explain_parameter(unit, &error, fault);
-    return explain_in_text(unit, &error, job->toolkit, fault);
+    return explain_in_text(unit, &error, job->has_toolkit, fault);
 }
 
-bool compiler_ask_for_kernel(const code_unit *unit, size_t entries, problem *fault) {
-    bool has_kernel = entries > 0;
+bool compiler_ask_for_kernel(const code_unit *unit, const char *ptx, problem *fault) {
+    bool has_kernel = compiler_log_next_entry(&(const char *){ptx}, &(log_span){0});
     for (uint32_t i = 0; i < unit->outline.count; i++)
         has_kernel |= unit->outline.at[i].kind == DECLARED_KERNEL && unit->outline.at[i].is_template;
     if (!has_kernel)
         return problem_at(fault, PROBLEM_COMPILE_ERROR, "/source",
                           "The source has no kernel. It needs the definition of a __global__ function.");
     problem_at(fault, PROBLEM_COMPILE_ERROR, "/kernel", "Say in `kernel` which kernel to use.");
-    add_kernels(unit, fault);
+    add_kernels(unit, ptx, fault);
     return false;
 }

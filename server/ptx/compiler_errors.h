@@ -10,7 +10,7 @@
 // Describes the first error of a job that was rejected. `unit` is NULL for generated code.
 bool compiler_explain_rejection(const code_unit *unit, const compile_job *job, problem *fault);
 
-// Asks for `kernel`, and lists the choices. `entries` is how many kernels the source compiled to.
-bool compiler_ask_for_kernel(const code_unit *unit, size_t entries, problem *fault);
+// Asks for `kernel`, and lists the choices. `ptx` is what the source compiled to.
+bool compiler_ask_for_kernel(const code_unit *unit, const char *ptx, problem *fault);
 
 #endif

@@ -1,5 +1,5 @@
-// A diagnostic is a line such as `source.cu(3): warning #175-D: words`, and then indented lines: the source, a
-// caret under the place, and the templates that were being instantiated.
+// A diagnostic is a line such as `source.cu(3): warning #175-D: words`, and then more lines: the source, a
+// caret under the place, notes, and the templates that were being instantiated.
 #include "ptx/compiler_log.h"
 
 #include "base/macros.h"
@@ -61,9 +61,27 @@ bool compiler_log_next(const char **log, diagnostic *found) {
     while (**log) {
         if (!read_head(take_line(log), found))
             continue;
-        while (**log == ' ')
-            read_detail(take_line(log), found);
+        diagnostic next;
+        for (const char *rest = *log; *rest && *rest != '\n'; *log = rest) {
+            log_span line = take_line(&rest);
+            if (read_head(line, &next))
+                break;
+            read_detail(line, found);
+        }
         return true;
+    }
+    return false;
+}
+
+bool compiler_log_next_entry(const char **ptx, log_span *symbol) {
+    while (**ptx) {
+        log_span line = take_line(ptx);
+        const char *entry = line.start[0] == '.' && !find(line, ".extern") ? find(line, ".entry ") : NULL;
+        if (entry) {
+            symbol->start = entry + strlen(".entry ");
+            symbol->length = (int)strcspn(symbol->start, "( \n");
+            return true;
+        }
     }
     return false;
 }

@@ -1,11 +1,11 @@
-// Reads NVRTC's log, one diagnostic at a time.
+// Reads what NVRTC reports: the diagnostics in its log, and the kernels in its PTX.
 #ifndef GRIDLENS_PTX_COMPILER_LOG_H
 #define GRIDLENS_PTX_COMPILER_LOG_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-// Part of the log.
+// Part of either text.
 typedef struct {
     const char *start;
     int length;
@@ -22,6 +22,9 @@ typedef struct {
 
 // Moves `log` past the next error or warning. Fails at the end.
 bool compiler_log_next(const char **log, diagnostic *found);
+
+// Moves `ptx` past the head of the next kernel that it defines. Fails at the end.
+bool compiler_log_next_entry(const char **ptx, log_span *symbol);
 
 bool log_span_is(log_span span, const char *text);
 bool log_span_holds(log_span span, const char *text);

@@ -67,7 +67,7 @@ static void find_meanings(reader *in) {
 typedef struct {
     uint32_t word; // the latest that may be a name, or UINT32_MAX
     uint8_t meaning;
-    bool is_function, is_value, is_operator, in_initialisers;
+    bool is_function, is_value, is_operator, is_constant, in_initialisers, in_bases;
 } progress;
 
 static void declare(reader *in, declaration *found, progress *so_far) {
@@ -91,14 +91,20 @@ static uint32_t read_part(reader *in, declaration *found, progress *so_far, uint
         return step(in, at + 1);
     if (is(in, at, "<") && in_head && !so_far->is_operator)
         return skip_angles(in, at);
-    if (is(in, at, "(") && in_head) {
+    if (is(in, at, "(") && in_head && is(in, at + 1, "*") && in->code[at + 2].word) { // as in `int (*f)(int)`
+        so_far->word = at + 2;
+        declare(in, found, so_far);
+        so_far->is_value = true;
+    } else if (is(in, at, "(") && in_head) {
         declare(in, found, so_far);
         so_far->is_function = true;
     } else if (is(in, at, "= , ; { :") || (is(in, at, "[") && !is(in, at + 1, "["))) {
         declare(in, found, so_far);
         so_far->in_initialisers |= so_far->is_function && is(in, at, ":");
+        so_far->in_bases = !so_far->is_function && (is(in, at, ":") || (so_far->in_bases && is(in, at, ",")));
         so_far->is_value = is(in, at, "=") ? !so_far->is_operator : so_far->is_value && !is(in, at, ",");
-    } else if (in->code[at].word && in_head && !is(in, at, "final")) {
+    } else if (in->code[at].word && in_head && !so_far->in_bases && !is(in, at, "final")) {
+        so_far->is_constant |= is(in, at, "const constexpr");
         found->is_template |= is(in, at, "template");
 
         so_far->is_operator |= is(in, at, "operator");
@@ -118,7 +124,7 @@ static declaration_kind kind_of(const reader *in, const declaration *found, cons
     bool has_own_name = found->name < found->end && !in->outline->is_macro[in->code[found->name].word];
     if (whole->meaning)
         return whole->meaning & MEANS_KERNEL && has_own_name ? DECLARED_KERNEL : DECLARED_DEVICE;
-    if (!whole->is_function)
+    if (!whole->is_function || (whole->is_constant && is(in, found->end - 1, ";"))) // as in `const int n(4);`
         return DECLARED_OTHER;
     return launches(in, found) ? DECLARED_LAUNCHER : DECLARED_FUNCTION;
 }

@@ -258,7 +258,7 @@ static attempt_outcome receive_reply(int connection, compile_job *job, double de
         receive_part(connection, &job->symbol, reply.symbol_bytes, PROTOCOL_MOST_SYMBOL, deadline) &&
         receive_part(connection, &job->output, reply.output_bytes, PROTOCOL_MOST_OUTPUT, deadline)) {
         job->rejected = reply.status == COMPILE_REJECTED;
-        job->toolkit = (toolkit_access)reply.toolkit;
+        job->has_toolkit = reply.has_toolkit;
         return ATTEMPT_ANSWERED;
     }
     if (job->log.failed || job->symbol.failed || job->output.failed)

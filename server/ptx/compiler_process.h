@@ -14,7 +14,7 @@ typedef struct {
     const char *name, *text; // the name is a kernel's, or NULL
     // The rest start zeroed, and are the result.
     bool rejected; // the log says why
-    toolkit_access toolkit;
+    bool has_toolkit;
     buffer log, symbol, output;
 } compile_job;
 

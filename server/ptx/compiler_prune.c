@@ -101,7 +101,9 @@ static bool is_root(const pruner *work, const declaration *declared, bool all_ke
     const code_token *first = &work->text->code.at[declared->first];
     if (declared->name == declared->end) // an operator, or `using namespace`
         return !holds(work, declared, "ostream istream chrono chrono_literals literals thrust torch");
-    return code_token_is(work->text, first, "static_assert") ||
+    bool specialises = declared->kind == DECLARED_OTHER && declared->is_template &&
+                       code_token_is(work->text, &work->text->code.at[declared->name + 1], "<");
+    return specialises || code_token_is(work->text, first, "static_assert") ||
            work->outline->is_macro[work->text->code.at[declared->name].word];
 }
 

@@ -27,42 +27,46 @@ static void read_name(const code_text *text, const code_token *name, compiler_su
         memcpy(found->array, text->text.data + name->start, name->length);
 }
 
-// The warning points at the start of `a[4]`, `s.a[4]` or `t[1][3]`, or at a macro that holds one.
+// The warning points at the start of `a[4]`, `s.a[4]` or `t[1][3]`, at the bracket, or at a macro that holds
+// one.
 static void read_subscript(const code_text *text, const code_token *name, compiler_subscript *found) {
-    if (!name->word || !code_token_is(text, name + 1, "["))
+    name -= name > text->code.at && code_token_is(text, name, "[");
+    bool is_member = name > text->code.at && code_token_among(text, name - 1, ". ->");
+    if (!name->word || is_member || !code_token_is(text, name + 1, "["))
         return;
     const code_token *closing = &text->code.at[name[1].partner];
     if (closing->kind == CODE_END || code_token_among(text, closing + 1, ". ->"))
         return; // the subscript at fault may be a member's
     read_name(text, name, found);
+    found->is_address |= name - text->code.at >= 2 && code_token_is(text, name - 1, "&") &&
+                         code_token_among(text, name - 2, "= ( ,");
     if (!code_token_is(text, closing + 1, "["))
         read_index(text, name + 2, "]", found);
 }
 
-// The warning points at the sign in `*(a + 4)`. Fails for a pointer that is only computed, which harms nothing.
-static bool read_offset(const code_text *text, const code_token *sign, compiler_subscript *found) {
-    if (!code_token_among(text, sign, "+ -"))
-        return true; // a macro
-    const code_token *first = text->code.at, *open = sign;
-    while (open > first && !code_token_among(text, open, "; { }") &&
-           !(code_token_is(text, open, "(") && first + open->partner > sign))
-        open--;
-    if (open == first || !code_token_is(text, open, "(") || first[open->partner].kind == CODE_END)
-        return false;
-    if (!code_token_is(text, open - 1, "*") && !code_token_is(text, first + open->partner + 1, "->"))
-        return false;
-    if (open + 2 == sign && open[1].word) {
-        read_name(text, open + 1, found);
-        read_index(text, sign + code_token_is(text, sign, "+"), ")", found);
+// The warning points at the sign in `a + 6`, or at some part of `&a[6]`.
+static void read_pointer(const code_text *text, const code_token *token, compiler_subscript *found) {
+    found->is_address = true;
+    if (token == text->code.at || !code_token_among(text, token, "+ -")) {
+        read_subscript(text, token + code_token_is(text, token, "&"), found);
+        return;
     }
-    return true;
+    const code_token *name = token - 1;
+    if (!name->word || name - text->code.at < 2 || code_token_among(text, name - 1, ". -> + -"))
+        return;
+    read_name(text, name, found);
+    if (code_token_is(text, name - 1, "(") && code_token_is(text, name - 2, "*")) {
+        found->is_address = false;
+        read_index(text, token + code_token_is(text, token, "+"), ")", found);
+    }
 }
 
 static void add(compiled_code *result, const compiler_subscript *found) {
     for (const compiler_subscript *old = result->subscripts; old < result->subscripts + result->subscript_count;
          old++)
         if (old->line == found->line && strcmp(old->array, found->array) == 0 &&
-            old->has_index == found->has_index && old->index == found->index)
+            old->has_index == found->has_index && old->index == found->index &&
+            old->is_address == found->is_address)
             return;
     if (result->subscript_count < COMPILER_MOST_SUBSCRIPTS)
         result->subscripts[result->subscript_count++] = *found;
@@ -82,8 +86,8 @@ void compiler_subscripts_read(const code_unit *unit, const char *log, compiled_c
         compiler_subscript found = {.line = (uint32_t)warning.line};
         if (warning.number == SUBSCRIPT_OUT_OF_RANGE)
             read_subscript(place.text, token, &found);
-        else if (!read_offset(place.text, token, &found))
-            continue;
+        else
+            read_pointer(place.text, token, &found);
         add(result, &found);
     }
 }

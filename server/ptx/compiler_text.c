@@ -42,7 +42,7 @@ static bool is_word_character(char c) {
 
 // Steps over spaces, comments and joined lines, up to a token or the end of a line. It erases backticks, which
 // C++ has no use for, and the language's name after a fence.
-static char *skip_space(char *at) {
+static char *skip_space(code_text *text, char *at) {
     for (;;) {
         if (starts_with(at, "\\\n")) {
             at += 2;
@@ -56,6 +56,8 @@ static char *skip_space(char *at) {
             size_t length = strspn(at, "`"), name = strspn(at + length, "CDPUAcdpuaxhlfet+ ");
             length += length >= 3 && at[length + name] == '\n' ? name : 0;
             at = (char *)memset(at, ' ', length) + length;
+            if (length >= 3)
+                text->fences[text->fences[0] != 0] = (uint32_t)(at - text->text.data);
         } else if (*at != '\n' && isspace((unsigned char)*at)) {
             at++;
         } else {
@@ -109,7 +111,7 @@ static const char *skip_token(const char *start, uint8_t *kind) {
 static void scan(code_text *text) {
     bool line_is_new = true, in_directive = false;
     text->code.count = text->directives.count = 0;
-    for (char *at = skip_space(text->text.data); *at; at = skip_space(at)) {
+    for (char *at = skip_space(text, text->text.data); *at; at = skip_space(text, at)) {
         if (*at == '\n') {
             line_is_new = true;
             in_directive = false;

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     buffer text; // with the lines and columns of the original
     code_tokens code, directives;
+    uint32_t fences[2];  // where the first of Markdown's fences ends, and the last, or 0
     code_token **words;  // a token for each `word` from 1 on, in the order of their spellings
     uint32_t word_count; // one more than the highest `word`
 } code_text;

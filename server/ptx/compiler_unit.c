@@ -7,7 +7,7 @@
 
 #define FIRST_LINE "#line 1 \"" COMPILER_SOURCE_NAME "\"\n"
 // It shares the index's line, so that the store has that line too.
-#define BEFORE_INDEX "__gridlens_out[("
+#define BEFORE_INDEX UNIT_FORMULA_BUFFER "[("
 
 static bool read_fields(code_unit *unit, const char *body, const char *tail, problem *fault) {
     if (!code_text_read(&unit->body, body ? body : "", fault) ||
@@ -47,8 +47,9 @@ bool code_unit_of_formula(code_unit *unit, const char *code, const char *index,
     unit->parameters = parameters;
     unit->parameter_count = count;
     write_prelude(unit);
-    buffer_add_string(&unit->text, "extern \"C\" __global__ void " UNIT_FORMULA_SYMBOL "(char *__gridlens_out\n"
-                                   "#line 1 \"" UNIT_PARAMETERS_NAME "\"\n");
+    buffer_add_string(&unit->text,
+                      "extern \"C\" __global__ void " UNIT_FORMULA_SYMBOL "(char *" UNIT_FORMULA_BUFFER "\n"
+                      "#line 1 \"" UNIT_PARAMETERS_NAME "\"\n");
     for (size_t i = 0; i < count; i++)
         buffer_print(&unit->text, ", %s %s\n", parameters[i].is_wide ? "long long" : "int", parameters[i].name);
     buffer_add_string(&unit->text, FIRST_LINE ") {\n");

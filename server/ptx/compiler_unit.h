@@ -6,6 +6,7 @@
 #include "ptx/compiler_outline.h"
 
 #define UNIT_FORMULA_SYMBOL "gridlens_formula"
+#define UNIT_FORMULA_BUFFER "__gridlens_out"
 #define UNIT_PARAMETERS_NAME "gridlens/parameters" // a file with a line for each of a formula's parameters
 
 // Starts zeroed.

@@ -46,10 +46,12 @@
 #define DBL_MIN 0x1p-1022
 #define DBL_MAX 0x1.fffffffffffffp1023
 #define DBL_EPSILON 0x1p-52
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define HUGE_VALF __builtin_bit_cast(float, 0x7f800000)
+// Unoptimised code would pass a bare bit cast through local memory.
+consteval float __gridlens_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+#define INFINITY __gridlens_float(0x7f800000)
+#define HUGE_VALF __gridlens_float(0x7f800000)
 #define HUGE_VAL ((double)HUGE_VALF)
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#define NAN __gridlens_float(0x7fc00000)
 
 #define M_E 2.7182818284590452354
 #define M_LOG2E 1.4426950408889634074
@@ -64,6 +66,8 @@
 #define M_2_SQRTPI 1.12837916709551257390
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
+
+#define register // nvcc still takes it
 
 #define RAND_MAX 2147483647
 #define EXIT_SUCCESS 0

@@ -112,8 +112,8 @@ template <class T> struct numeric_limits {
         static constexpr T max() { return most; } \
         static constexpr T lowest() { return -most; } \
         static constexpr T epsilon() { return step; } \
-        static constexpr T infinity() { return __builtin_bit_cast(float, 0x7f800000); } \
-        static constexpr T quiet_NaN() { return __builtin_bit_cast(float, 0x7fc00000); } \
+        static constexpr T infinity() { return __gridlens_float(0x7f800000); } \
+        static constexpr T quiet_NaN() { return __gridlens_float(0x7fc00000); } \
     };
 __GRIDLENS_LIMITS(float, 24, 0x1p-126f, 0x1.fffffep127f, 0x1p-23f)
 __GRIDLENS_LIMITS(double, 53, 0x1p-1022, 0x1.fffffffffffffp1023, 0x1p-52)
