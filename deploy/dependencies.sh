@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing for building, testing, linting or benchmarking, on Debian 12 and Ubuntu 24.04.
-# Usage: dependencies.sh build|test|lint|bench   or   dependencies.sh nvcc   (prints the compiler's path)
+# Installs what is missing for building, testing, fuzzing, linting or benchmarking, on Debian 12 and Ubuntu 24.04.
+# Usage: dependencies.sh build|test|fuzz|lint|bench   or   dependencies.sh nvcc   (prints the compiler's path)
 #
 # System packages come from apt. Anything from conda-forge goes into .deps/ in the checkout.
 set -euo pipefail
@@ -48,13 +48,17 @@ install_environment() {
     echo "$*" >"$prefix/.packages"
 }
 
+has_nvrtc() {
+    echo '#include <nvrtc.h>' | "$1" -E -x c++ - >/dev/null 2>&1
+}
+
 find_nvcc() {
     local nvcc version
     for nvcc in "${CUDACXX:-}" "$(command -v nvcc || true)" /usr/local/cuda/bin/nvcc \
         "/usr/local/cuda-$cuda_version/bin/nvcc" "$deps/cuda/bin/nvcc"; do
         [ -x "$nvcc" ] || continue
         version=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
-        if printf '%s\n' "$oldest_cuda" "$version" | sort -C -V; then
+        if printf '%s\n' "$oldest_cuda" "$version" | sort -C -V && has_nvrtc "$nvcc"; then
             echo "$nvcc"
             return
         fi
@@ -62,7 +66,7 @@ find_nvcc() {
     return 1
 }
 
-# The compiler and the runtime library only. The driver is the machine owner's business.
+# The compilers, the runtime library and their headers only. The driver is the machine owner's business.
 install_cuda_from_nvidia() {
     local system architecture keyring suffix=${cuda_version/./-}
     # shellcheck disable=SC1091
@@ -75,26 +79,27 @@ install_cuda_from_nvidia() {
         fail "cannot reach NVIDIA's packages for $system. Install micromamba, or CUDA $oldest_cuda or later."
     as_root dpkg -i "$keyring"
     rm -r "$(dirname "$keyring")"
-    install_packages "cuda-nvcc-$suffix" "cuda-cudart-dev-$suffix" "cuda-cccl-$suffix"
+    install_packages "cuda-nvcc-$suffix" "cuda-cudart-dev-$suffix" "cuda-cccl-$suffix" "cuda-nvrtc-dev-$suffix"
 }
 
 install_cuda() {
     if find_nvcc >/dev/null; then
         return
     elif conda_client >/dev/null; then
-        install_environment cuda "cuda-version=$cuda_version" cuda-nvcc-impl cuda-cudart-static cuda-cccl
+        install_environment cuda "cuda-version=$cuda_version" cuda-nvcc-impl cuda-cudart-static cuda-cccl cuda-nvrtc-dev
     else
         install_cuda_from_nvidia
     fi
 }
 
 case ${1:-} in
-nvcc) find_nvcc || fail "there is no CUDA compiler of version $oldest_cuda or later." ;;
+nvcc) find_nvcc || fail "there is no CUDA compiler of version $oldest_cuda or later with NVRTC." ;;
 build)
     install_packages build-essential cmake pkgconf python3 libmicrohttpd-dev libjansson-dev libseccomp-dev uthash-dev
     install_cuda
     ;;
 test) install_packages curl libcmocka-dev python3-numpy python3-pytest ;;
+fuzz) install_packages clang-14 libclang-rt-14-dev ;;
 lint)
     install_packages clang-format-14 clang-tidy-14 git mypy shellcheck
     install_packages libdragonbox-dev libsimdjson-dev # so that the benchmarks are compiled and checked too
@@ -106,5 +111,5 @@ bench)
     if nvidia-smi -L >/dev/null 2>&1; then cupy=(cupy); fi
     install_environment bench python=3.12 fastapi-core orjson uvicorn httptools uvloop numpy simdjson "${cupy[@]}"
     ;;
-*) fail "usage: dependencies.sh build|test|lint|bench|nvcc" ;;
+*) fail "usage: dependencies.sh build|test|fuzz|lint|bench|nvcc" ;;
 esac
