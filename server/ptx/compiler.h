@@ -10,11 +10,12 @@
 
 enum { COMPILER_MOST_SUBSCRIPTS = 32 };
 
-// A constant subscript that the compiler saw leave its array.
+// A constant subscript that the compiler saw leave its array. It may stand in code that no thread runs.
 typedef struct {
     uint32_t line;
-    char array[64]; // the name before the bracket, or empty
-    bool has_index; // the subscript is a plain number, and the array's only one
+    char array[64];  // the name before the bracket, or empty
+    bool has_index;  // the subscript is a plain number, and the array's only one
+    bool is_address; // as in `&a[6]` or `a + 6`: the line may only form the pointer
     int64_t index;
 } compiler_subscript;
 
@@ -25,6 +26,7 @@ typedef struct {
     buffer symbol;    // of the kernel in both
     compiler_subscript subscripts[COMPILER_MOST_SUBSCRIPTS];
     uint32_t subscript_count;
+    bool has_more_subscripts; // than fit
 } compiled_code;
 
 typedef struct {

@@ -1,0 +1,103 @@
+#include "ptx/compiler.h"
+
+#include "ptx/compiler_errors.h"
+#include "ptx/compiler_log.h"
+#include "ptx/compiler_subscripts.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void take(buffer *to, buffer *from) {
+    buffer_free(to);
+    *to = *from;
+    *from = (buffer){0};
+}
+
+static bool run(const code_unit *unit, compile_job *jobs, unsigned count, problem *fault) {
+    if (!compile_slots_take(count, fault))
+        return false;
+    bool ok = compile_jobs_run(jobs, count, fault);
+    compile_slots_give(count);
+    if (!ok && unit && fault->code != PROBLEM_UNAVAILABLE)
+        snprintf(fault->pointer, sizeof fault->pointer, "%s", code_unit_place(unit, 0, 0).pointer);
+    for (unsigned i = 0; ok && i < count; i++)
+        if (jobs[i].rejected)
+            return compiler_explain_rejection(unit, &jobs[i], fault);
+    return ok;
+}
+
+bool compiler_compile_formula(const char *code, const char *index, const compiler_parameter *parameters,
+                              size_t count, compiled_code *result, problem *fault) {
+    code_unit unit = {0};
+    bool ok = code_unit_of_formula(&unit, code, index, parameters, count, fault);
+    compile_job job = {.mode = COMPILE_PLAIN, .text = unit.text.data};
+    ok = ok && run(&unit, &job, 1, fault);
+    if (ok) {
+        take(&result->plain, &job.output);
+        compiler_subscripts_read(&unit, job.log.data, result);
+        buffer_add_string(&result->symbol, UNIT_FORMULA_SYMBOL);
+        ok = !result->symbol.failed || problem_no_memory(fault);
+    }
+    compile_job_free(&job);
+    code_unit_free(&unit);
+    return ok;
+}
+
+// The PTX knows what macros and conditions leave, but not the templates that nothing instantiates.
+static bool find_only_kernel(const code_unit *unit, compile_job *plain, problem *fault) {
+    const char *ptx = plain->output.data;
+    log_span entry, second;
+    if (!compiler_log_next_entry(&ptx, &entry) || compiler_log_next_entry(&ptx, &second))
+        return compiler_ask_for_kernel(unit, plain->output.data, fault);
+    buffer list = {0};
+    size_t names = code_outline_list_kernels(&unit->outline, &unit->body, &list);
+    buffer_add(&plain->symbol, entry.start, (size_t)entry.length);
+    bool ok = !list.failed && !plain->symbol.failed;
+    bool is_clear = ok && (names <= 1 || !strchr(list.data, '<'));
+    buffer_free(&list);
+    return ok ? is_clear || compiler_ask_for_kernel(unit, plain->output.data, fault) : problem_no_memory(fault);
+}
+
+static bool check_defined(const compile_job *plain, problem *fault) {
+    const char *ptx = plain->output.data;
+    for (log_span entry; compiler_log_next_entry(&ptx, &entry);)
+        if (log_span_is(entry, plain->symbol.data))
+            return true;
+    return problem_at(fault, PROBLEM_COMPILE_ERROR, "/source",
+                      "The source declares the kernel but does not define it. Paste its body too.");
+}
+
+bool compiler_compile_kernel(const char *source, const char *kernel, compiled_code *result, problem *fault) {
+    code_unit unit = {0};
+    bool ok = code_unit_of_kernel(&unit, source, kernel, fault);
+    compile_job jobs[] = {{.mode = COMPILE_PLAIN, .name = unit.name.data, .text = unit.text.data},
+                          {.mode = COMPILE_OPTIMISED, .name = unit.name.data, .text = unit.text.data}};
+    ok = ok && run(&unit, jobs, COUNT_OF(jobs), fault) &&
+         (unit.name.length ? check_defined(&jobs[0], fault) : find_only_kernel(&unit, &jobs[0], fault));
+    if (ok) {
+        take(&result->plain, &jobs[0].output);
+        take(&result->optimised, &jobs[1].output);
+        take(&result->symbol, &jobs[0].symbol);
+        compiler_subscripts_read(&unit, jobs[0].log.data, result);
+    }
+    compile_job_free(&jobs[0]);
+    compile_job_free(&jobs[1]);
+    code_unit_free(&unit);
+    return ok;
+}
+
+bool compiler_assemble(const char *generated, int architecture, buffer *cubin, problem *fault) {
+    compile_job job = {.mode = COMPILE_CUBIN, .architecture = architecture, .text = generated};
+    bool ok = run(NULL, &job, 1, fault);
+    if (ok)
+        take(cubin, &job.output);
+    compile_job_free(&job);
+    return ok;
+}
+
+void compiled_code_free(compiled_code *result) {
+    buffer_free(&result->plain);
+    buffer_free(&result->optimised);
+    buffer_free(&result->symbol);
+    *result = (compiled_code){0};
+}
