@@ -2,7 +2,8 @@
 
 A case has a `path`, a `request` or a raw `body` (with neither it is a GET), a `status` (default 200) and an
 `expect`. A reply matches if it holds all that `expect` holds. {"$near": x} matches a number within 2 ulp (of
-float32, with "$float32": true), and {"$has": text} a string that contains the text.
+float32, with "$float32": true), {"$has": text} a string that contains the text, and {"$contains": x} a list with an
+item that matches x.
 """
 
 import json
@@ -25,6 +26,8 @@ def assert_matches(wanted, got):
         )
     elif isinstance(wanted, dict) and "$has" in wanted:
         assert wanted["$has"] in got
+    elif isinstance(wanted, dict) and "$contains" in wanted:
+        assert any(matches(wanted["$contains"], item) for item in got), f"no {wanted['$contains']} in {got}"
     elif isinstance(wanted, dict):
         for key, value in wanted.items():
             assert_matches(value, got[key])
@@ -33,6 +36,14 @@ def assert_matches(wanted, got):
             assert_matches(*pair)
     else:
         assert (got, isinstance(got, bool)) == (wanted, isinstance(wanted, bool))
+
+
+def matches(wanted, got):
+    try:
+        assert_matches(wanted, got)
+    except (AssertionError, KeyError, TypeError, ValueError):
+        return False
+    return True
 
 
 @pytest.mark.parametrize("name", CASES)
