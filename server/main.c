@@ -1,4 +1,5 @@
 // Starts gridlensd, serves until a signal, and stops it in the reverse order.
+#include "base/cache.h"
 #include "base/log.h"
 #include "http/listener.h"
 #include "http/server.h"
@@ -64,8 +65,9 @@ int main(int argc, char **argv) {
     if (!ok)
         log_line("cannot start %u threads; try fewer with --threads", (unsigned)chosen.threads);
     ok = ok && backends_open(&chosen.devices, (int)chosen.contexts) && serve(&chosen, listening, url);
-    compiler_close(); // first, so that no worker waits for a compile
+    compiler_close();
     workers_stop();
     backends_close();
+    cache_clear();
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

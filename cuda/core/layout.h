@@ -4,7 +4,7 @@
 
 #include "core/portable.h"
 
-enum { WARP_LANES = 32 };
+enum { WARP_LANES = 32, LAUNCH_MOST_LANES = 1024 };
 
 // The index of a thread that has none.
 #define LAYOUT_IDLE INT64_MIN

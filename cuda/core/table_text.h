@@ -71,6 +71,14 @@ CORE char *table_write_cell(char *out, text_format format, int64_t value) {
     return TEXT_PUT(out, ",");
 }
 
+CORE char *table_end_row(const char *row, char *out, text_format format) {
+    if (format == TEXT_CSV && out == row + 1)
+        out = TEXT_PUT(out - 1, "\"\","); // CSV readers skip a blank line, so a lone empty cell is quoted
+    if (format == TEXT_CSV)
+        out[-1] = '\n';
+    return out;
+}
+
 CORE char *table_write_as(const table_job *job, text_format format, uint64_t first, uint32_t count, char *out) {
     // Copies, because the compiler must assume that text written through `out` could change the job.
     const layout launch = job->launch;
@@ -81,10 +89,7 @@ CORE char *table_write_as(const table_job *job, text_format format, uint64_t fir
         const char *row = out;
         for (uint32_t i = 0; i < columns; i++)
             out = table_write_cell(out, format, table_cell(&launch, &thread, i ? job->columns[i] : leading));
-        if (format == TEXT_CSV && out == row + 1)
-            out = TEXT_PUT(out - 1, "\"\","); // CSV readers skip a blank line, so a lone empty cell is quoted
-        if (format == TEXT_CSV)
-            out[-1] = '\n';
+        out = table_end_row(row, out, format);
     }
     return out;
 }

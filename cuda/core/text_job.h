@@ -2,12 +2,12 @@
 #ifndef GRIDLENS_CORE_TEXT_JOB_H
 #define GRIDLENS_CORE_TEXT_JOB_H
 
-#include "core/locate_text.h"
+#include "core/listed_text.h"
 #include "core/norm.h"
 #include "core/norm_text.h"
-#include "core/table_text.h"
 
-typedef enum { JOB_TABLE, JOB_LOCATE, JOB_NORM } job_kind;
+// The last is only for the CPU.
+typedef enum { JOB_TABLE, JOB_LOCATE, JOB_NORM, JOB_LISTED } job_kind;
 
 typedef struct {
     job_kind kind;
@@ -16,6 +16,7 @@ typedef struct {
         table_job table;
         locate_job locate;
         norm_job norm;
+        listed_job listed;
     };
 } text_job;
 
@@ -34,6 +35,8 @@ CORE uint32_t text_job_longest(const text_job *job) {
         return table_longest_row(&job->table, job->format);
     if (job->kind == JOB_LOCATE)
         return locate_longest_result(&job->locate);
+    if (job->kind == JOB_LISTED)
+        return listed_longest(&job->listed, job->format);
     return norm_longest_text(job->norm.kind.single, job->format);
 }
 

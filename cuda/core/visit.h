@@ -1,5 +1,5 @@
-// What a pass over a launch does with each (thread, site, offset). Every result is a sum, an extreme or a set, so
-// it does not depend on the order in which threads run.
+// What a pass over a launch does with each (thread, site, offset). Every result is a sum, an extreme or a set,
+// so it does not depend on the order in which threads run.
 #ifndef GRIDLENS_CORE_VISIT_H
 #define GRIDLENS_CORE_VISIT_H
 
@@ -50,7 +50,8 @@ CORE void visit_note(visit_fault *all, visit_fault more) {
     all->count = count;
 }
 
-// An owner says who has touched a place: a number plus one, above a bit for each kind of access and one for others.
+// An owner says who has touched a place: a number plus one, above a bit for each kind of access and one for
+// others.
 enum { OWNER_SHARED = 1 << ACCESS_KINDS, OWNER_SHIFT = ACCESS_KINDS + 1 };
 #define VISIT_MOST_OWNERS ((1U << (32 - OWNER_SHIFT)) - 1)
 
@@ -65,7 +66,10 @@ CORE bool visit_is_contested(uint32_t owner) {
 
 CORE uint32_t visit_claimed(uint32_t owner, unsigned kind, uint32_t number) {
     uint32_t holder = owner >> OWNER_SHIFT;
-    return owner | 1U << kind | (!holder ? (number + 1) << OWNER_SHIFT : holder != number + 1 ? OWNER_SHARED : 0);
+    return owner | 1U << kind |
+           (!holder                ? (number + 1) << OWNER_SHIFT
+            : holder != number + 1 ? OWNER_SHARED
+                                   : 0);
 }
 
 CORE uint64_t visit_mix(uint64_t hash, uint64_t more) {

@@ -92,9 +92,16 @@ void *arena_grow(arena *memory, void *items, uint32_t *capacity, size_t size) {
     return grown;
 }
 
+uint64_t arena_disown(arena *memory) {
+    uint64_t bytes = memory->bytes;
+    budget_return(&host_budget, bytes);
+    memory->bytes = 0;
+    return bytes;
+}
+
 void arena_free(arena *memory) {
     for (arena_chunk *chunk; (chunk = memory->chunks); free(chunk))
         memory->chunks = chunk->older;
-    budget_return(&host_budget, memory->bytes);
+    arena_disown(memory);
     *memory = (arena){0};
 }

@@ -33,6 +33,9 @@ __attribute__((returns_nonnull)) void *arena_take(arena *memory, size_t count, s
 char *arena_text(arena *memory, const char *text, size_t length);
 PRINTF_LIKE(2) char *arena_print(arena *memory, const char *format, ...);
 
+// Takes a finished arena off the host's budget, for a cache that has a cap of its own. Gives its size.
+uint64_t arena_disown(arena *memory);
+
 void arena_free(arena *memory);
 
 #define ARENA_NEW(memory, type, count) ((type *)arena_take(memory, count, sizeof(type)))

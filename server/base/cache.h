@@ -1,4 +1,5 @@
-// Keeps things that are slow to make, by key, and drops those that were used longest ago. Any thread may use it.
+// Keeps things that are slow to make, by key, and drops those that were used longest ago. Any thread may use
+// it.
 #ifndef GRIDLENS_BASE_CACHE_H
 #define GRIDLENS_BASE_CACHE_H
 

@@ -5,14 +5,16 @@ enum { FIRST_SLOT_BITS = 6, MOST_SLOT_BITS = 31 };
 // The slot that holds a key, or the empty one where it belongs.
 static uint32_t *slot_of(const keymap *map, uint64_t key) {
     uint64_t mask = (1ULL << map->slot_bits) - 1;
-    for (uint64_t at = (key ^ key >> 29) * 0x9E3779B97F4A7C15ULL >> (64 - map->slot_bits);; at = (at + 1) & mask)
+    for (uint64_t at = (key ^ key >> 29) * 0x9E3779B97F4A7C15ULL >> (64 - map->slot_bits);;
+         at = (at + 1) & mask)
         if (!map->slots[at] || map->entries.items[map->slots[at] - 1].key == key)
             return &map->slots[at];
 }
 
 static void grow(arena *memory, keymap *map) {
     map->slot_bits = MAX(map->slot_bits + 1, FIRST_SLOT_BITS);
-    map->slots = ARENA_NEW(memory, uint32_t, map->slot_bits > MOST_SLOT_BITS ? SIZE_MAX : 1UL << map->slot_bits);
+    map->slots =
+        ARENA_NEW(memory, uint32_t, map->slot_bits > MOST_SLOT_BITS ? SIZE_MAX : 1UL << map->slot_bits);
     for (uint32_t i = 0; i < map->entries.count; i++)
         *slot_of(map, map->entries.items[i].key) = i + 1;
 }

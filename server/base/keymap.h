@@ -1,5 +1,5 @@
-// A map from 64-bit keys to 64-bit values, in an arena. It remembers the order of its keys, and is emptied in the
-// time that filling it took.
+// A map from 64-bit keys to 64-bit values, in an arena. It remembers the order of its keys, and is emptied in
+// the time that filling it took.
 #ifndef GRIDLENS_BASE_KEYMAP_H
 #define GRIDLENS_BASE_KEYMAP_H
 

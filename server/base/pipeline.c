@@ -15,7 +15,8 @@ static bool stopping;
 
 // Called with the lock, which it drops while the task runs.
 static void run(task *work) {
-    TAILQ_REMOVE(&queue, work, waiting);
+    if (work->state == TASK_WAITING)
+        TAILQ_REMOVE(&queue, work, waiting);
     work->state = TASK_RUNNING;
     pthread_mutex_unlock(&lock);
     work->started_at = clock_ms();
@@ -71,12 +72,35 @@ unsigned workers_count(void) {
     return thread_count;
 }
 
-void pipeline_keep(pipeline *line, task *work) {
-    *work = (task){.run = work->run, .given_at = clock_ms(), .line = line};
-    pthread_mutex_lock(&lock);
+// Called with the lock.
+static void append(pipeline *line, task *work) {
     *(line->oldest ? &line->newest->next : &line->oldest) = work;
     line->newest = work;
     line->length++;
+}
+
+static void *serve_one(void *work) {
+    pthread_mutex_lock(&lock);
+    run(work);
+    pthread_mutex_unlock(&lock);
+    return NULL;
+}
+
+bool pipeline_spawn(pipeline *line, task *work) {
+    *work = (task){.run = work->run, .given_at = clock_ms(), .state = TASK_RUNNING, .line = line};
+    pthread_t thread;
+    pthread_mutex_lock(&lock);
+    bool ok = pthread_create(&thread, NULL, serve_one, work) == 0;
+    if (ok)
+        append(line, work);
+    pthread_mutex_unlock(&lock);
+    return ok && pthread_detach(thread) == 0;
+}
+
+void pipeline_keep(pipeline *line, task *work) {
+    *work = (task){.run = work->run, .given_at = clock_ms(), .line = line};
+    pthread_mutex_lock(&lock);
+    append(line, work);
     TAILQ_INSERT_TAIL(&queue, work, waiting);
     pthread_mutex_unlock(&lock);
 }

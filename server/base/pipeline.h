@@ -34,6 +34,9 @@ unsigned workers_count(void);
 // Hands a task to the workers.
 void pipeline_give(pipeline *line, task *work);
 
+// Runs a task on a thread of its own, because it would keep a worker waiting. False if there is none to be had.
+bool pipeline_spawn(pipeline *line, task *work);
+
 // Adds a task that no worker is woken for, because the caller is about to run it through pipeline_wait.
 void pipeline_keep(pipeline *line, task *work);
 

@@ -83,10 +83,17 @@ CORE_CLONED static char *write_layout(const text_job *job, text_piece *piece) {
     return end;
 }
 
+CORE_CLONED static char *write_listed(const text_job *job, const text_piece *piece) {
+    const listed_job own = job->listed; // which the text cannot overwrite
+    return listed_write(&own, job->format, piece->first, piece->count, piece->out);
+}
+
 static bool cpu_write_text(backend *self, const text_job *job, text_piece *piece, problem *fault) {
     (void)self, (void)fault;
     piece->compute_ms = 0;
-    char *end = job->kind == JOB_NORM ? write_norms(job, piece) : write_layout(job, piece);
+    char *end = job->kind == JOB_NORM     ? write_norms(job, piece)
+                : job->kind == JOB_LISTED ? write_listed(job, piece)
+                                          : write_layout(job, piece);
     piece->length = (size_t)(end - piece->out);
     return true;
 }

@@ -19,22 +19,32 @@ typedef struct {
     uint64_t first, count;
 } block_row;
 
-static bool compute_indices(work *job, diagram *page, problem *fault) {
-    text_job table = {JOB_TABLE, TEXT_BINARY, .table = {*page->launch, {COLUMN_INDEX}, 1}};
+static size_t write_index(char text[22 + DECIMAL_WRITE_AHEAD], int64_t index) {
+    *text = index == LAYOUT_IDLE ? '.' : '-';
+    return index == LAYOUT_IDLE
+               ? 1
+               : (size_t)(decimal_write_unsigned(text + (index < 0), (uint64_t)llabs(index)) - text);
+}
+
+static bool compute_indices(work *job, const text_job *indices, diagram *page, problem *fault) {
     backend *runner = work_backend(job);
     for (uint64_t done = 0; done < page->count;) {
         uint32_t count = (uint32_t)MIN(page->count - done, SLAB_BYTES / sizeof *page->indices);
         text_piece piece = {page->first + done, count, (char *)(page->indices + done), 0, 0};
         double started = clock_ms();
-        if (!runner->run->write_text(runner, &table, &piece, fault) ||
+        if (!runner->run->write_text(runner, indices, &piece, fault) ||
             !work_count(job, PHASE_ENCODE, started, clock_ms(), piece.compute_ms, fault))
             return false;
         done += count;
     }
-    int64_t highest = 0;
-    for (uint64_t i = 0; i < page->count; i++)
+    int64_t highest = 0, lowest = 0;
+    for (uint64_t i = 0; i < page->count; i++) {
         highest = MAX(highest, page->indices[i]);
-    page->width = (size_t)decimal_count_digits((uint64_t)highest);
+        lowest = page->indices[i] == LAYOUT_IDLE ? lowest : MIN(lowest, page->indices[i]);
+    }
+    char text[22 + DECIMAL_WRITE_AHEAD];
+    page->width = write_index(text, highest);
+    page->width = MAX(page->width, write_index(text, lowest));
     return true;
 }
 
@@ -50,9 +60,8 @@ static void draw_border(const diagram *page, block_row row) {
 static void draw_cell(const diagram *page, uint64_t number, char *cell_end) {
     if (number - page->first >= page->count)
         return;
-    int64_t index = page->indices[number - page->first];
-    char text[20 + DECIMAL_WRITE_AHEAD] = ".";
-    size_t length = index == LAYOUT_IDLE ? 1 : (size_t)(decimal_write_unsigned(text, (uint64_t)index) - text);
+    char text[22 + DECIMAL_WRITE_AHEAD];
+    size_t length = write_index(text, page->indices[number - page->first]);
     memcpy(cell_end - length, text, length);
 }
 
@@ -91,14 +100,14 @@ static void draw_layer(const diagram *page, uint64_t from, uint64_t until, uint6
     }
 }
 
-bool diagram_draw(work *job, const layout *launch, uint64_t first, uint64_t count, buffer *out,
-                  problem *fault) {
+bool diagram_draw(work *job, const layout *launch, const text_job *indices, uint64_t first, uint64_t count,
+                  buffer *out, problem *fault) {
     if (count == 0)
         return true;
     diagram page = {launch, first, count, malloc(count * sizeof *page.indices), 0, out};
     if (!page.indices)
         return problem_no_memory(fault);
-    bool ok = compute_indices(job, &page, fault);
+    bool ok = compute_indices(job, indices, &page, fault);
     double started = clock_ms();
     uint64_t per_block = axes_volume(launch->block), per_layer = launch->grid.x * launch->grid.y;
     uint64_t end = (first + count - 1) / per_block + 1;

@@ -5,7 +5,8 @@
 #include "base/buffer.h"
 #include "engine/work.h"
 
-// Draws the blocks that hold `count` threads from number `first`. The job's backend computes the indices.
-bool diagram_draw(work *job, const layout *launch, uint64_t first, uint64_t count, buffer *out, problem *fault);
+// Draws the blocks that hold `count` threads from number `first`. `indices` is their binary column.
+bool diagram_draw(work *job, const layout *launch, const text_job *indices, uint64_t first, uint64_t count,
+                  buffer *out, problem *fault);
 
 #endif

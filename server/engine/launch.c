@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-enum { MOST_THREADS_IN_BLOCK = 1024 };
-
 const char *const launch_scheme_names[SCHEME_COUNT + 1] = {
     [SCHEME_GLOBAL] = "global",
     [SCHEME_BLOCK_MAJOR] = "block_major",
@@ -38,11 +36,11 @@ bool launch_check(layout *launch, problem *fault) {
         !check_axes(launch->block, (axes){1024, 1024, 64}, "/block", "Use more blocks of fewer threads.",
                     fault))
         return false;
-    if (axes_volume(launch->block) > MOST_THREADS_IN_BLOCK)
+    if (axes_volume(launch->block) > LAUNCH_MOST_LANES)
         return problem_at(fault, PROBLEM_LAUNCH_LIMIT, "/block",
                           "The block has %" PRIu64
                           " threads, and CUDA allows %d. Use more blocks of fewer threads.",
-                          axes_volume(launch->block), MOST_THREADS_IN_BLOCK);
+                          axes_volume(launch->block), LAUNCH_MOST_LANES);
     if (!is_below_2_63(axes_volume(launch->grid), axes_volume(launch->block), 1))
         return problem_at(fault, PROBLEM_LAUNCH_LIMIT, "/grid",
                           "The launch has 2^63 threads or more. Use a smaller grid.");

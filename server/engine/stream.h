@@ -9,7 +9,7 @@
 
 #include <sys/uio.h>
 
-enum { STREAM_MOST_LISTS = COLUMN_COUNT };
+enum { STREAM_MOST_LISTS = LISTED_COLUMNS };
 
 typedef struct {
     text_job job;

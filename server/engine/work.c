@@ -4,6 +4,8 @@
 
 const char *const work_phase_names[PHASE_COUNT] = {"queue", "decode", "compute", "encode"};
 
+atomic_bool work_is_stopping;
+
 void work_init(work *job) {
     *job = (work){.started_at = clock_ms()};
     store_init(&job->values);
@@ -20,6 +22,13 @@ bool work_place(work *job, double cpu_us, problem *fault) {
         return true;
     backend *chosen = backends_choose(job->choice, cpu_us, fault);
     return chosen && store_move(&job->values, chosen, fault);
+}
+
+bool work_place_on_cpu(work *job, problem *fault) {
+    if (job->choice != BACKEND_GPU)
+        return store_move(&job->values, backends_cpu(), fault);
+    return problem_at(fault, PROBLEM_NO_GPU, "/backend",
+                      "Checks, formulas and kernels run only on the CPU. Use backend auto or cpu.");
 }
 
 bool work_count(work *job, work_phase phase, double from, double until, double compute_ms, problem *fault) {

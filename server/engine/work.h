@@ -14,7 +14,12 @@ typedef struct {
     store values;
     double started_at, counted_until;
     double phase_ms[PHASE_COUNT];
+    double started_computing_at, compile_ms; // of a job on users' code
+    atomic_bool is_abandoned;                // which any thread may set, to end a long job early
 } work;
+
+// Ends every long job early.
+extern atomic_bool work_is_stopping;
 
 void work_init(work *job);
 void work_free(work *job);
@@ -22,6 +27,9 @@ void work_free(work *job);
 // Settles the backend, for a job that would take one core about `cpu_us` microseconds. Under `auto`, a job that
 // is placed already stays where it is. No task of the job may be running.
 bool work_place(work *job, double cpu_us, problem *fault);
+
+// The same for a job that only the CPU can do.
+bool work_place_on_cpu(work *job, problem *fault);
 
 static inline backend *work_backend(const work *job) {
     return job->values.home;

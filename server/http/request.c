@@ -1,15 +1,12 @@
 #include "http/request.h"
 
-#include "http/intake.h"
-
 void request_init(request *call) {
     work_init(&call->job);
     call->loading.job = call->reply.job = &call->job;
 }
 
-bool request_answer(request *call, bool has_body) {
-    return intake_finish(call, has_body) && call->route->answer(call) &&
-           stream_start(&call->reply, &call->fault);
+bool request_answer(request *call) {
+    return call->route->answer(call) && stream_start(&call->reply, &call->fault);
 }
 
 void request_free(request *call) {

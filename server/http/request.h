@@ -38,6 +38,8 @@ struct route {
     // placed.
     bool (*open_npy)(request *call);
     double cpu_ns_per_byte; // of bulk JSON, for the whole job on one core; `auto` weighs this
+    // If set, says from the fields whether answering can take long. Then it gets a thread of its own.
+    bool (*is_lengthy)(const request *call);
     // Called with the field names checked and the bulk data stored. Fills in the reply or sets the fault.
     bool (*answer)(request *call);
 };
@@ -45,9 +47,8 @@ struct route {
 // `call` is zeroed.
 void request_init(request *call);
 
-// Once the body has ended: finishes taking it in, calls the route and starts the reply. It may wait for
-// workers.
-bool request_answer(request *call, bool has_body);
+// Once the body has been taken in: calls the route and starts the reply. It may wait for workers.
+bool request_answer(request *call);
 
 void request_free(request *call);
 

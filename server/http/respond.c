@@ -1,6 +1,7 @@
 #include "http/respond.h"
 
 #include "base/clock.h"
+#include "json/place.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,6 +48,8 @@ static void write_server_timing(buffer *text, const work *job) {
     buffer_print(text, "backend;desc=\"%s\", device;desc=\"%s\"", runner->run->name, runner->device_name);
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         buffer_print(text, ", %s;dur=%.3f", work_phase_names[phase], job->phase_ms[phase]);
+    if (job->compile_ms > 0)
+        buffer_print(text, ", compile;dur=%.3f", job->compile_ms);
     buffer_print(text, ", total;dur=%.3f", clock_ms() - job->started_at);
 }
 
@@ -83,22 +86,14 @@ static const char *allowed_methods(const route *found) {
                                            : "GET, HEAD, POST";
 }
 
-// Quoted input may be cut in the middle of a character, or not be UTF-8 at all.
-static json_t *string_of(char *text) {
-    json_t *string = json_string(text);
-    for (char *at = text; !string && *at; at++)
-        *at = (char)(*at & 0x80 ? '?' : *at);
-    return string ? string : json_string(text);
-}
-
 // Gives the caller the text, or NULL.
 static char *write_document(problem fault) {
     unsigned status = problem_status(fault.code);
     json_t *document =
         json_pack("{ss,ss,si,ss,so}", "type", "about:blank", "title", MHD_get_reason_phrase_for(status),
-                  "status", status, "code", problem_name(fault.code), "detail", string_of(fault.detail));
+                  "status", status, "code", problem_name(fault.code), "detail", place_quote(fault.detail));
     if (*fault.pointer)
-        json_object_set_new(document, "pointer", string_of(fault.pointer));
+        json_object_set_new(document, "pointer", place_quote(fault.pointer));
     if (fault.place.line) {
         json_object_set_new(document, "line", json_integer((json_int_t)fault.place.line));
         json_object_set_new(document, "column", json_integer((json_int_t)fault.place.column));

@@ -5,6 +5,7 @@
 #include "http/intake.h"
 #include "http/listener.h"
 #include "http/respond.h"
+#include "ptx/compiler.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ enum {
 typedef struct {
     task answering;
     pipeline answer_line;
-    bool is_answering;
+    bool is_answering, wants_own_thread;
     struct MHD_Connection *connection;
     request_head head;
     uint64_t received;
@@ -66,7 +67,16 @@ static bool is_rest_short(const exchange *talk) {
 
 static void run_answer(task *self) {
     exchange *talk = (exchange *)self;
-    request_answer(&talk->call, talk->received > 0);
+    request *call = &talk->call;
+    if (!intake_finish(call, talk->received > 0))
+        return;
+    talk->wants_own_thread = call->route->is_lengthy && call->route->is_lengthy(call);
+    if (!talk->wants_own_thread)
+        request_answer(call);
+}
+
+static void run_lengthy_answer(task *self) {
+    request_answer(&((exchange *)self)->call);
 }
 
 static enum MHD_Result on_head(struct MHD_Connection *connection, const char *path, const char *method,
@@ -138,6 +148,15 @@ static enum MHD_Result on_end_of_body(exchange *talk) {
         }
         run_answer(&talk->answering);
     }
+    if (talk->wants_own_thread) {
+        talk->wants_own_thread = false;
+        talk->answering.run = run_lengthy_answer;
+        talk->is_answering = pipeline_spawn(&talk->answer_line, &talk->answering);
+        if (talk->is_answering)
+            return MHD_YES;
+        problem_set(&call->fault, PROBLEM_UNAVAILABLE,
+                    "The server has too many requests under way. Try again.");
+    }
     return call->fault.code ? respond_problem(talk->connection, call, talk->head.origin)
                             : respond_reply(talk->connection, call, talk->head.origin, on_pull, talk);
 }
@@ -159,6 +178,7 @@ static void on_completed(void *unused, struct MHD_Connection *connection, void *
     exchange *talk = *state;
     if (!talk)
         return;
+    talk->call.job.is_abandoned = true;
     pipeline_abandon(&talk->answer_line);
     request_free(&talk->call);
     free(talk);
@@ -191,7 +211,8 @@ void server_adopt(int connection, const struct sockaddr *peer, socklen_t length)
 void server_stop(void) {
     for (double deadline = clock_ms() + STOP_GRACE_MS; open_exchanges > 0 && clock_ms() < deadline;)
         poll(NULL, 0, 5);
-    stopping = true;
+    stopping = work_is_stopping = true;
+    compiler_close();
     while (paused_exchanges > 0)
         poll(NULL, 0, 1);
     MHD_stop_daemon(library);

@@ -80,7 +80,7 @@ static decimal_fit integer_of(const json_t *value, int64_t *number) {
     return DECIMAL_WHOLE;
 }
 
-static bool read_integer(const json_t *value, const char *name, int64_t *number, problem *fault) {
+bool fields_read_integer(const json_t *value, const char *name, int64_t *number, problem *fault) {
     decimal_fit fit = integer_of(value, number);
     return fit == DECIMAL_WHOLE ||
            problem_set(fault, PROBLEM_INVALID_REQUEST, "\"%s\" takes whole numbers%s.", name,
@@ -93,7 +93,7 @@ bool fields_count(const json_t *fields, const char *name, uint64_t *count, probl
     int64_t number = 0;
     if (!value)
         return true;
-    if (!read_integer(value, name, &number, fault))
+    if (!fields_read_integer(value, name, &number, fault))
         return point_at(fault, name, NULL);
     if (number < 0) {
         problem_set(fault, PROBLEM_INVALID_REQUEST, "\"%s\" cannot be negative.", name);
@@ -180,7 +180,8 @@ bool fields_item_choice(const json_t *list, const char *name, size_t item, const
 }
 
 bool fields_item_integer(const json_t *list, const char *name, size_t item, int64_t *number, problem *fault) {
-    return read_integer(json_array_get(list, item), name, number, fault) || point_at_item(fault, name, item);
+    return fields_read_integer(json_array_get(list, item), name, number, fault) ||
+           point_at_item(fault, name, item);
 }
 
 static bool read_axis(const json_t *value, size_t axis, axes *result) {

@@ -16,6 +16,9 @@ bool fields_refuse_repeated(const char *name, problem *fault);
 // Reads a whole number from text, with spaces around it if any.
 decimal_fit fields_parse_integer(const char *text, size_t length, int64_t *number);
 
+// Reads a value that is not a field of its own. The problem has no pointer.
+bool fields_read_integer(const json_t *value, const char *name, int64_t *number, problem *fault);
+
 // A whole number from 0 up.
 bool fields_count(const json_t *fields, const char *name, uint64_t *count, problem *fault);
 

@@ -2,6 +2,7 @@
 
 #include "base/limit.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -77,4 +78,14 @@ bool place_refuse_depth(problem *fault, text_place place) {
                 "The body's nesting is too deep. No request needs more than 3 levels.");
     fault->place = place;
     return limit_explain(fault, LIMIT_DEPTH);
+}
+
+json_t *place_quote(const char *text) {
+    json_t *string = json_string(text);
+    char *plain = string ? NULL : strdup(text);
+    for (char *at = plain; at && *at; at++)
+        *at = (char)(*at & 0x80 ? '?' : *at);
+    string = string ? string : json_string(plain);
+    free(plain);
+    return string;
 }

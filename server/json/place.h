@@ -4,7 +4,7 @@
 
 #include "base/problem.h"
 
-#include <stddef.h>
+#include <jansson.h>
 
 // The place after some UTF-8 text that starts at `start`.
 text_place place_after(text_place start, const char *text, size_t length);
@@ -15,6 +15,10 @@ void place_advise(problem *fault, char previous, const char *found, size_t lengt
 
 // Adds a key to a JSON pointer, escaped.
 void place_add_key(char *pointer, size_t capacity, const char *key, size_t length);
+
+// Gives the caller a string, or NULL. Quoted input may be cut in the middle of a character, or not be UTF-8 at
+// all; then each byte outside ASCII becomes a question mark.
+json_t *place_quote(const char *text);
 
 // Refuses nesting past the limit. Returns false.
 bool place_refuse_depth(problem *fault, text_place place);

@@ -31,13 +31,14 @@ static node_id add(graph *g, program_node wanted) {
 
 // The slot that holds an equal node, or the empty one where it belongs.
 static node_id *slot_of(const graph *g, const program_node *wanted) {
-    uint64_t hash = visit_mix(wanted->value + ((uint64_t)wanted->in[2] << 40 | wanted->code << 8 | wanted->bits),
-                              (uint64_t)wanted->in[0] << 32 | (uint64_t)wanted->in[1] << 12);
+    uint64_t hash =
+        visit_mix(wanted->value + ((uint64_t)wanted->in[2] << 40 | wanted->code << 8 | wanted->bits),
+                  (uint64_t)wanted->in[0] << 32 | (uint64_t)wanted->in[1] << 12);
     for (;; hash++) {
         node_id *slot = &g->table[hash & (g->table_size - 1)];
         const program_node *held = graph_at(g, *slot);
-        if (!*slot || (held->code == wanted->code && held->bits == wanted->bits && held->value == wanted->value &&
-                       memcmp(held->in, wanted->in, sizeof held->in) == 0))
+        if (!*slot || (held->code == wanted->code && held->bits == wanted->bits &&
+                       held->value == wanted->value && memcmp(held->in, wanted->in, sizeof held->in) == 0))
             return slot;
     }
 }
@@ -85,13 +86,15 @@ void graph_site(graph *g, program_site site, node_id offset, node_id may, node_i
         return;
     site.access.id = g->code->sites.count;
     site.line = g->line;
-    site.node = graph_effect(g, (program_node){NODE_SITE, 64, .in = {offset, may, sure, epochs}, .value = site.access.id});
+    site.node = graph_effect(
+        g, (program_node){NODE_SITE, 64, .in = {offset, may, sure, epochs}, .value = site.access.id});
     LIST_ADD(&g->code->memory, g->code->sites, site);
 }
 
 void graph_open_loop(graph *g) {
     program *code = g->code;
-    g->loop = LIST_ADD(&code->memory, code->loops, (program_loop){g->loop, code->loops.items[g->loop].depth + 1, 0});
+    g->loop =
+        LIST_ADD(&code->memory, code->loops, (program_loop){g->loop, code->loops.items[g->loop].depth + 1, 0});
 }
 
 node_id graph_variable(graph *g, node_id first, unsigned bits) {
@@ -111,7 +114,10 @@ void graph_close_loop(graph *g, node_id goes_on, uint32_t line, bool is_library)
     uint32_t id = code->sites.count;
     node_id repeat = graph_effect(g, (program_node){NODE_REPEAT, 64, .in = {goes_on}, .value = id});
     LIST_ADD(&code->memory, code->sites,
-             (program_site){{id, PROGRAM_NO_BUFFER, .kind = SITE_STALL}, .node = repeat, .line = line, .is_library = is_library});
+             (program_site){{id, PROGRAM_NO_BUFFER, .kind = SITE_STALL},
+                            .node = repeat,
+                            .line = line,
+                            .is_library = is_library});
     code->loops.items[g->loop].repeat = repeat;
     g->loop = code->loops.items[g->loop].parent;
 }

@@ -18,8 +18,6 @@ typedef struct {
 // Drops the program's nodes, loops and sites.
 void graph_start(graph *g);
 
-
-
 // Refuses code that is too large to follow.
 _Noreturn void graph_refuse(arena *memory);
 

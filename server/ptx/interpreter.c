@@ -66,8 +66,9 @@ CORE uint64_t apply_to_lanes(unsigned code, unsigned bits, uint64_t *restrict ou
     return sum;
 }
 
-CORE_CLONED_WIDE static uint64_t apply_step(unsigned code, unsigned bits, uint64_t *restrict out, const uint64_t *restrict a,
-                                            const uint64_t *restrict b, const uint64_t *restrict c, size_t count) {
+CORE_CLONED_WIDE static uint64_t apply_step(unsigned code, unsigned bits, uint64_t *restrict out,
+                                            const uint64_t *restrict a, const uint64_t *restrict b,
+                                            const uint64_t *restrict c, size_t count) {
 #define LANES_CASE(id, result)                                                                                 \
     case OP_##id:                                                                                              \
         return bits == 32   ? apply_to_lanes(OP_##id, 32, out, a, b, c, count)                                 \
@@ -95,7 +96,8 @@ static void run_operation(interpreter *machine, const slice_step *step) {
     const uint32_t *in = step->in;
     if (!is_spread(machine, in[0]) && !is_spread(machine, in[1]) && !is_spread(machine, in[2])) {
         set_single(machine, step->out,
-                   operation_apply(step->code, step->bits, *lanes_of(machine, in[0]), *lanes_of(machine, in[1]), *lanes_of(machine, in[2])));
+                   operation_apply(step->code, step->bits, *lanes_of(machine, in[0]), *lanes_of(machine, in[1]),
+                                   *lanes_of(machine, in[2])));
         return;
     }
     const uint32_t *picked = picked_operand(machine, step);
@@ -144,20 +146,24 @@ static void run_across_lanes(interpreter *machine, const slice_step *step) {
         for (uint32_t lane = 0; step->code == NODE_BALLOT && lane < count; lane++)
             votes |= sent[first + lane] << lane;
         for (uint32_t slot = first; slot < first + count; slot++)
-            out[slot] = step->code == NODE_BALLOT ? votes : sources[slot] < count ? sent[first + sources[slot]] : 0;
+            out[slot] = step->code == NODE_BALLOT ? votes
+                        : sources[slot] < count   ? sent[first + sources[slot]]
+                                                  : 0;
     }
 }
 
 static void run_local(interpreter *machine, const slice_step *step) {
     if (step->code == NODE_STORE && is_all(machine, step->in[2], 0))
         return;
-    const uint64_t *offsets = spread(machine, step->in[0]), *stored = spread(machine, step->in[1]), *how = spread(machine, step->in[2]);
+    const uint64_t *offsets = spread(machine, step->in[0]), *stored = spread(machine, step->in[1]),
+                   *how = spread(machine, step->in[2]);
     uint64_t *out = step->code == NODE_STORE ? NULL : open_result(machine, step), size = step->value >> 32;
     known_byte *array = machine->local + (uint32_t)step->value;
     unsigned bytes = step->bits / 8U;
     for (uint32_t i = 0; i < machine->lanes; i++, array += machine->steps->local_bytes) {
         if (out)
-            out[i] = step->code == NODE_LOAD ? known_load(array, size, offsets[i], bytes) : known_lacks(array, size, offsets[i], bytes);
+            out[i] = step->code == NODE_LOAD ? known_load(array, size, offsets[i], bytes)
+                                             : known_lacks(array, size, offsets[i], bytes);
         else
             known_store(array, size, offsets[i], bytes, stored[i], how[i]);
     }
@@ -202,13 +208,19 @@ static void run_site(interpreter *machine, const slice_step *step) {
     const uint64_t *may = mask_of(machine, step->in[SITE_MAY], machine->masks);
     if (!may)
         return;
-    const uint64_t *sure = step->in[SITE_SURE] == step->in[SITE_MAY] ? may : mask_of(machine, step->in[SITE_SURE], machine->masks + machine->stride);
-    show(machine, (site_visit){&machine->steps->code->sites.items[step->value], .offsets = spread(machine, step->in[SITE_OFFSET]),
-                               .epochs = spread(machine, step->in[SITE_EPOCHS]), .may = may, .sure = sure ? sure : spread(machine, 0),
-                               .are_all_sure = !machine->has_halted && is_all(machine, step->in[SITE_SURE], 1)});
+    const uint64_t *sure = step->in[SITE_SURE] == step->in[SITE_MAY]
+                               ? may
+                               : mask_of(machine, step->in[SITE_SURE], machine->masks + machine->stride);
+    show(machine,
+         (site_visit){&machine->steps->code->sites.items[step->value],
+                      .offsets = spread(machine, step->in[SITE_OFFSET]),
+                      .epochs = spread(machine, step->in[SITE_EPOCHS]), .may = may,
+                      .sure = sure ? sure : spread(machine, 0),
+                      .are_all_sure = !machine->has_halted && is_all(machine, step->in[SITE_SURE], 1)});
 }
 
-CORE_CLONED_WIDE static void charge(uint64_t *restrict spent, const uint64_t *restrict going, uint32_t count, uint64_t steps) {
+CORE_CLONED_WIDE static void charge(uint64_t *restrict spent, const uint64_t *restrict going, uint32_t count,
+                                    uint64_t steps) {
     for (uint32_t i = 0; i < count; i++)
         spent[i] += (0 - going[i]) & steps;
 }
@@ -232,7 +244,8 @@ static bool goes_round(interpreter *machine, const slice_step *step) {
     for (uint32_t i = 0; i < machine->lanes; i++)
         stalled[i] = going[i] && machine->common_spent + machine->spent[i] > most;
     if (count_set(stalled, machine->lanes))
-        show(machine, (site_visit){site, .offsets = spread(machine, 0), .epochs = spread(machine, 0), .may = stalled, .sure = stalled});
+        show(machine, (site_visit){site, .offsets = spread(machine, 0), .epochs = spread(machine, 0),
+                                   .may = stalled, .sure = stalled});
     return true;
 }
 
@@ -286,7 +299,7 @@ static void run_steps(interpreter *machine, uint32_t first, uint32_t end) {
 void interpreter_start(interpreter *machine, arena *memory) {
     machine->lanes = (uint32_t)axes_volume(machine->setting->launch.block);
     // An odd number of cache lines, so that the registers do not all fall into the same few sets.
-    size_t stride = machine->stride = roundup(machine->lanes, VECTOR_LANES) | VECTOR_LANES;
+    size_t stride = machine->stride = roundup(machine->lanes, (uint32_t)VECTOR_LANES) | VECTOR_LANES;
     uint64_t *room = ARENA_NEW(memory, uint64_t, (machine->steps->registers + 4) * stride + VECTOR_LANES);
     machine->running = room + (0 - (uintptr_t)room) / sizeof *room % VECTOR_LANES;
     machine->spent = machine->running + stride;
@@ -307,6 +320,7 @@ void interpreter_run(interpreter *machine, uint64_t block) {
     machine->has_halted = false;
     machine->common_spent = machine->most_spent = 0;
     if (machine->steps->local_bytes)
-        memset(machine->local, 0, (size_t)machine->lanes * machine->steps->local_bytes * sizeof *machine->local);
+        memset(machine->local, 0,
+               (size_t)machine->lanes * machine->steps->local_bytes * sizeof *machine->local);
     run_steps(machine, machine->steps->fixed_steps, machine->steps->steps.count);
 }

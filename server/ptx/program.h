@@ -1,5 +1,6 @@
 // Users' code as a program without branches or calls: a graph of operations, loops and sites. Every thread
-// evaluates every node. Whether a thread reaches a site, and whether a value is known, are values like any other.
+// evaluates every node. Whether a thread reaches a site, and whether a value is known, are values like any
+// other.
 #ifndef GRIDLENS_PTX_PROGRAM_H
 #define GRIDLENS_PTX_PROGRAM_H
 
@@ -11,10 +12,10 @@
 // These follow the codes of `operation`.
 enum {
     NODE_CONSTANT = OPERATION_COUNT,
-    NODE_INPUT,  // number `value` of those that a request sets
-    NODE_THREAD, // threadIdx on axis `value`, or as a fourth axis the thread's slot
-    NODE_BLOCK,  // blockIdx on axis `value`
-    NODE_GIVEN,  // from buffer `value` at offset in[0]
+    NODE_INPUT,   // number `value` of those that a request sets
+    NODE_THREAD,  // threadIdx on axis `value`, or as a fourth axis the thread's slot
+    NODE_BLOCK,   // blockIdx on axis `value`
+    NODE_GIVEN,   // from buffer `value` at offset in[0]
     NODE_SHUFFLE, // in[0] of lane in[1]
     NODE_BALLOT,  // in[0] of each lane
     NODE_COPY,
@@ -39,8 +40,8 @@ enum { INPUT_GRID = 0, INPUT_BLOCK = 3, INPUT_SHARED_BYTES = 6, INPUT_ARGUMENTS 
 
 typedef struct {
     uint8_t code, bits;
-    uint8_t width;       // the most bits that the result can have
-    bool varies;         // from block to block
+    uint8_t width; // the most bits that the result can have
+    bool varies;   // from block to block
     uint32_t in[NODE_OPERANDS];
     uint32_t loop; // the innermost that must evaluate it each time round, or 0
     uint32_t line;
@@ -78,8 +79,8 @@ enum {
     SITE_DIVISION,
     SITE_ASSERTION,
     SITE_STALL,
-    SITE_SUBSCRIPT,  // a constant one outside an array that cannot be told
-    SITE_LOST_READ,  // at an unknown address
+    SITE_SUBSCRIPT, // a constant one outside an array that cannot be told
+    SITE_LOST_READ, // at an unknown address
     SITE_LOST_WRITE,
     SITE_UNMODELLED,
 };
@@ -90,9 +91,9 @@ typedef struct {
     visit_site access;
     uint32_t node, line;
     bool is_volatile;
-    bool is_aligned; // whatever the launch and the arguments
-    bool is_library; // a loop that is trusted to end
-    uint32_t steps;  // for SITE_STALL, of one round of its loop
+    bool is_aligned;       // whatever the launch and the arguments
+    bool is_library;       // a loop that is trusted to end
+    uint32_t steps;        // for SITE_STALL, of one round of its loop
     program_reason reason; // for which it is lost, or else may not be reached
 } program_site;
 
@@ -107,7 +108,7 @@ typedef struct {
     bool is_null;
     bool infers_element; // from how it is indexed, because NVRTC gives no type for a function's shared arrays
     const ptx_variable *constants; // that it starts with
-    uint8_t kinds; // a bit for each kind of access that it gets
+    uint8_t kinds;                 // a bit for each kind of access that it gets
     // Logarithms of the largest pieces that make up each element, and each write or each access.
     uint8_t write_grain, claim_grain;
 } program_buffer;
@@ -115,7 +116,7 @@ typedef struct {
 // All that a translation needs to know of a kernel's arguments. Numbers and lengths are inputs.
 typedef struct {
     uint32_t parameter, offset, bytes;
-    enum { FIELD_NUMBER, FIELD_BUFFER, FIELD_NULL } kind;
+    enum { FIELD_NUMBER, FIELD_BUFFER, FIELD_NULL, FIELD_UNKNOWN } kind;
     uint32_t buffer;
 } program_field;
 

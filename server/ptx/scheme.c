@@ -49,5 +49,6 @@ static void build(void *context) {
 
 bool program_of_scheme(program *code, scheme chosen, problem *fault) {
     code->cluster = (axes){1, 1, 1};
-    return arena_try(&code->memory, build, &(scheme_job){{.code = code, .scratch = &code->memory}, chosen}, fault);
+    return arena_try(&code->memory, build, &(scheme_job){{.code = code, .scratch = &code->memory}, chosen},
+                     fault);
 }

@@ -28,7 +28,8 @@ static node_id absorb(const graph *g, unsigned code, node_id a, node_id b) {
         return NO_SIMPLER;
     if (inner->in[0] == b || inner->in[1] == b)
         return inner->code == code ? a : b;
-    if (inner->code == code && inner->bits == 1 && (are_opposite(g, inner->in[0], b) || are_opposite(g, inner->in[1], b)))
+    if (inner->code == code && inner->bits == 1 &&
+        (are_opposite(g, inner->in[0], b) || are_opposite(g, inner->in[1], b)))
         return code == OP_OR;
     return NO_SIMPLER;
 }
@@ -37,7 +38,8 @@ static node_id negate(graph *g, node_id a) {
     program_node inner = *graph_at(g, a);
     if (is_negation(&inner, inner.in[0]))
         return inner.in[0];
-    return inner.code > OP_GE_S ? NO_SIMPLER : graph_op(g, inner.code ^ 1U, inner.bits, inner.in[0], inner.in[1]);
+    return inner.code > OP_GE_S ? NO_SIMPLER
+                                : graph_op(g, inner.code ^ 1U, inner.bits, inner.in[0], inner.in[1]);
 }
 
 // Takes the low or the high part of a word that was packed at this bit.
@@ -46,8 +48,9 @@ static node_id unpack(const graph *g, node_id packed, uint64_t shift, bool wants
     for (int turn = 0; turn < 2 && both->code == OP_OR && both->bits == 64; turn++) {
         const program_node *high = graph_at(g, both->in[turn]);
         node_id low = both->in[1 - turn];
-        if (high->code == OP_SHL && high->bits == 64 && graph_is_constant(g, high->in[1]) && graph_at(g, high->in[1])->value == shift &&
-            graph_at(g, low)->width <= shift && graph_at(g, high->in[0])->width + shift <= 64)
+        if (high->code == OP_SHL && high->bits == 64 && graph_is_constant(g, high->in[1]) &&
+            graph_at(g, high->in[1])->value == shift && graph_at(g, low)->width <= shift &&
+            graph_at(g, high->in[0])->width + shift <= 64)
             return wants_high ? high->in[0] : low;
     }
     return NO_SIMPLER;
@@ -149,8 +152,8 @@ static unsigned width_of(const graph *g, unsigned code, unsigned bits, node_id a
 
 node_id graph_apply(graph *g, unsigned code, unsigned bits, node_id a, node_id b, node_id c) {
     if (graph_is_constant(g, a) && graph_is_constant(g, b) && graph_is_constant(g, c))
-        return graph_constant(
-            g, operation_apply(code, bits, graph_at(g, a)->value, graph_at(g, b)->value, graph_at(g, c)->value));
+        return graph_constant(g, operation_apply(code, bits, graph_at(g, a)->value, graph_at(g, b)->value,
+                                                 graph_at(g, c)->value));
     if (is_commutative(code) && (graph_is_constant(g, a) || (a > b && !graph_is_constant(g, b))))
         return graph_apply(g, code, bits, b, a, c);
     unsigned width = width_of(g, code, bits, a, b, c);

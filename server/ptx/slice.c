@@ -33,8 +33,8 @@ const bool *slice_find_live(arena *memory, const program *code, const bool *want
 #define NEED(id) (is_live[id] ? 0 : (is_live[id] = true, pending[count++] = (uint32_t)(id)))
     NEED(NODE_FALSE);
     LIST_EACH(site, code->sites)
-        if (wanted[site->access.id] || (site_stops_thread(site) && site->access.kind != SITE_STALL))
-            NEED(site->node);
+    if (wanted[site->access.id] || (site_stops_thread(site) && site->access.kind != SITE_STALL))
+        NEED(site->node);
     while (count > 0) {
         const program_node *node = &code->nodes.items[pending[--count]];
         for (unsigned i = 0; i < operands_of(code, node, with_epochs); i++)
@@ -76,7 +76,7 @@ static void add_step(scheduler *plan, uint32_t id) {
         step.in[i] = plan->step_of[node->in[i]];
     if (node->code >= NODE_LOAD && node->code <= NODE_STORE)
         step.value = place_array(plan, node->value);
-    
+
     plan->step_of[id] = LIST_ADD(plan->memory, made->steps, step);
 }
 
@@ -98,7 +98,7 @@ static void schedule(scheduler *plan, uint32_t loop) {
             add_step(plan, id);
             made->steps.items[start].value = plan->step_of[id];
             made->steps.items[plan->step_of[id]].out = start + 1;
-            
+
         } else if (node->code != NODE_VARIABLE && node->code != NODE_ASSIGN) {
             add_step(plan, id);
         }
@@ -116,7 +116,8 @@ static uint32_t *find_last_uses(arena *memory, const slice *made) {
             uint32_t source = step->in[i], outer = 0;
             while (last[source] != NONE && outer < depth && open[outer] < source)
                 outer++;
-            last[source] = MAX(last[source], outer < depth ? (uint32_t)made->steps.items[open[outer]].value : at);
+            last[source] =
+                MAX(last[source], outer < depth ? (uint32_t)made->steps.items[open[outer]].value : at);
         }
         if (step->code == NODE_LOOP)
             open[depth++] = at;
@@ -156,8 +157,12 @@ const slice *slice_make(arena *memory, const program *code, const bool *wanted, 
     const bool *is_live = slice_find_live(memory, code, wanted, with_epochs);
     slice *made = ARENA_NEW(memory, slice, 1);
     made->code = code;
-    scheduler plan = {memory, made, with_epochs, make_chains(memory, code->loops.count, code->nodes.count),
-                      ARENA_NEW(memory, uint32_t, code->nodes.count), ARENA_NEW(memory, uint32_t, code->arrays.count)};
+    scheduler plan = {memory,
+                      made,
+                      with_epochs,
+                      make_chains(memory, code->loops.count, code->nodes.count),
+                      ARENA_NEW(memory, uint32_t, code->nodes.count),
+                      ARENA_NEW(memory, uint32_t, code->arrays.count)};
     bool *is_fixed = ARENA_NEW(memory, bool, code->nodes.count);
     for (uint32_t id = 0; id < code->nodes.count; id++) {
         const program_node *node = &code->nodes.items[id];
@@ -171,7 +176,8 @@ const slice *slice_make(arena *memory, const program *code, const bool *wanted, 
     for (uint32_t id = code->nodes.count; id-- > 0;) {
         const program_node *node = &code->nodes.items[id];
         if (is_live[id] && !is_fixed[id])
-            chain_add(&plan.members, node->code == NODE_REPEAT ? code->loops.items[node->loop].parent : node->loop, id);
+            chain_add(&plan.members,
+                      node->code == NODE_REPEAT ? code->loops.items[node->loop].parent : node->loop, id);
     }
     schedule(&plan, 0);
     give_registers(memory, made);

@@ -18,7 +18,7 @@ typedef struct {
     LIST(slice_step) steps;
     uint32_t fixed_steps; // the first ones, which are the same in every block
     uint32_t registers, local_bytes;
-    
+
 } slice;
 
 // Says of each node whether the wanted sites need it. Sites that stop a thread are always wanted, but for the

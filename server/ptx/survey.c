@@ -68,7 +68,7 @@ static void find_aligned(const graph *g) {
         }
     }
     LIST_EACH(site, code->sites)
-        site->is_aligned = zeros[graph_at(g, site->node)->in[SITE_OFFSET]] >= site->access.width;
+    site->is_aligned = zeros[graph_at(g, site->node)->in[SITE_OFFSET]] >= site->access.width;
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b) {
@@ -92,8 +92,9 @@ static void infer_elements(const graph *g) {
     program *code = g->code;
     uint64_t *strides = ARENA_NEW(g->scratch, uint64_t, code->buffers.count);
     LIST_EACH(site, code->sites)
-        if (site_is_access(site))
-            strides[site->access.buffer] = common_divisor(strides[site->access.buffer], stride_of(g, site_node(code, site)->in[SITE_OFFSET], DEEPEST_SUM));
+    if (site_is_access(site))
+        strides[site->access.buffer] = common_divisor(
+            strides[site->access.buffer], stride_of(g, site_node(code, site)->in[SITE_OFFSET], DEEPEST_SUM));
     LIST_EACH(memory, code->buffers) {
         uint64_t stride = strides[memory - code->buffers.items];
         if (memory->infers_element && stride > 0 && stride <= LARGEST_ITEM && memory->bytes % stride == 0)
@@ -103,7 +104,7 @@ static void infer_elements(const graph *g) {
 
 static void find_grains(program *code) {
     LIST_EACH(memory, code->buffers)
-        memory->write_grain = memory->claim_grain = (uint8_t)bits_trailing_zeros(memory->element_bytes);
+    memory->write_grain = memory->claim_grain = (uint8_t)bits_trailing_zeros(memory->element_bytes);
     LIST_EACH(site, code->sites) {
         if (!site_is_access(site))
             continue;

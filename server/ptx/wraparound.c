@@ -86,7 +86,9 @@ static shadow shadow_of(const replay *job, const slice_step *step) {
     const uint32_t *in = step->in;
     unsigned code = step->code;
     if (code == NODE_COPY || code == OP_SELECT)
-        return all[code == NODE_COPY ? in[0] : interpreter_read(&job->machine, in[0], job->slot) ? in[1] : in[2]];
+        return all[code == NODE_COPY                                   ? in[0]
+                   : interpreter_read(&job->machine, in[0], job->slot) ? in[1]
+                                                                       : in[2]];
     if (code >= OPERATION_COUNT || operation_is_comparison(code))
         return none;
     shadow plain = {.cause = all[in[0]].cause ? all[in[0]].cause : all[in[1]].cause};
@@ -114,7 +116,8 @@ static void trace(void *context, const slice_step *step) {
 
 static void observe(void *context, const site_visit *seen) {
     replay *job = context;
-    if (job->is_done || seen->site->access.id != job->site || !seen->may[job->slot] || (int64_t)seen->offsets[job->slot] != job->offset)
+    if (job->is_done || seen->site->access.id != job->site || !seen->may[job->slot] ||
+        (int64_t)seen->offsets[job->slot] != job->offset)
         return;
     job->is_done = true;
     job->line = job->pending;
@@ -127,8 +130,11 @@ uint32_t wraparound_find(arena *memory, const program *code, const program_setti
     wanted[site] = true;
     const slice *steps = slice_make(memory, code, wanted, false);
     uint64_t lanes = axes_volume(setting->launch.block);
-    replay job = {{steps, setting, observe, .trace = trace, .context = &job}, ARENA_NEW(memory, shadow, steps->registers),
-                  site, (uint32_t)(thread % lanes), offset};
+    replay job = {{steps, setting, observe, .trace = trace, .context = &job},
+                  ARENA_NEW(memory, shadow, steps->registers),
+                  site,
+                  (uint32_t)(thread % lanes),
+                  .offset = offset};
     interpreter_start(&job.machine, memory);
     interpreter_run(&job.machine, thread / lanes);
     return job.line;

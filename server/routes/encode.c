@@ -28,6 +28,8 @@ static void close_reply(buffer *out, const work *job) {
     buffer_add_string(out, ",\"timings\":{\"");
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         add_milliseconds(out, work_phase_names[phase], job->phase_ms[phase], ",\"");
+    if (job->compile_ms > 0)
+        add_milliseconds(out, "compile", job->compile_ms, ",\"");
     add_milliseconds(out, "total", clock_ms() - job->started_at, "}}\n");
 }
 
@@ -55,9 +57,18 @@ void encode_integer(request *call, const char *name, uint64_t value) {
     encode_name(call, name, digits);
 }
 
-void encode_string(request *call, const char *name, const char *value) {
+void encode_member(request *call, const char *name, json_t *value) {
     encode_name(call, name, "");
-    add_json(&call->reply.text, json_string(value));
+    add_json(&call->reply.text, value);
+}
+
+void encode_string(request *call, const char *name, const char *value) {
+    encode_member(call, name, json_string(value));
+}
+
+json_t *encode_number(int64_t value) {
+    bool is_safe = value >= -(int64_t)DECIMAL_SAFE_IN_JSON && value <= (int64_t)DECIMAL_SAFE_IN_JSON;
+    return is_safe ? json_integer(value) : json_sprintf("%lld", (long long)value);
 }
 
 bool encode_document(request *call, json_t *document) {

@@ -11,6 +11,10 @@ void encode_open(request *call);
 // Each of these adds one member, after a comma.
 void encode_integer(request *call, const char *name, uint64_t value);
 void encode_string(request *call, const char *name, const char *value);
+void encode_member(request *call, const char *name, json_t *value); // and frees it
+
+// Gives the caller a number, or a string if JavaScript would round it.
+json_t *encode_number(int64_t value);
 
 // Adds a member up to its value, or its opening bracket.
 void encode_name(request *call, const char *name, const char *opening);

@@ -1,5 +1,7 @@
 // /v1/locate: which threads of a launch have an index.
+#include "engine/code/trace.h"
 #include "routes/decode.h"
+#include "routes/describe.h"
 #include "routes/encode.h"
 #include "routes/routes.h"
 #include "json/fields.h"
@@ -37,6 +39,23 @@ static bool store_listed(request *call, uint64_t *count) {
     return ok;
 }
 
+// Users' code has no closed form, so its whole launch is searched.
+static bool search_code(request *call, uint64_t count, text_job *results) {
+    const locate_job asked = results->locate;
+    subject about;
+    uint32_t memory = 0;
+    bool ok =
+        describe_subject(call, &asked.launch, &about) && describe_buffer(call, &about, &memory) &&
+        trace_owners(&about, memory, count, axes_flatten(asked.from_block, asked.launch.grid), &call->fault) &&
+        describe_count_time(call);
+    subject_free(&about);
+    *results =
+        (text_job){JOB_LISTED, TEXT_JSON,
+                   .listed = {asked.launch, .owners = (const listed_owners *)(void *)call->job.values.data,
+                              .has_from_block = asked.has_from_block}};
+    return ok;
+}
+
 static bool answer_locate(request *call) {
     text_job results = {JOB_LOCATE, TEXT_JSON, .locate = {.has_from_block = false}};
     if (!decode_launch(call, &results.locate.launch) || !decode_from_block(call, &results.locate) ||
@@ -48,6 +67,8 @@ static bool answer_locate(request *call) {
         !decode_check_rows(call, "/indices", count))
         return false;
     results.locate.indices = (const int64_t *)(void *)call->job.values.data;
+    if (describe_has_code(call) && !search_code(call, count, &results))
+        return false;
 
     encode_open(call);
     encode_name(call, "results", "[");
@@ -59,8 +80,10 @@ static bool answer_locate(request *call) {
 const route locate_route = {
     .path = "/v1/locate",
     .methods = METHOD_GET | METHOD_POST,
-    .form = {(const char *const[]){LAUNCH_FIELDS, "indices", "from_block", "backend", NULL},
+    .form = {(const char *const[]){LAUNCH_FIELDS, CODE_FIELDS, "buffer", "indices", "from_block", "backend",
+                                   NULL},
              {{"indices", BULK_INTEGERS}}},
     .cpu_ns_per_byte = CPU_US_PER_INDEX * 1000 / BYTES_PER_INDEX,
+    .is_lengthy = describe_has_code,
     .answer = answer_locate,
 };

@@ -89,7 +89,8 @@ outcome support_call(trial asked) {
         json_object_set_new(call.fields, asked.query[i], json_string(asked.query[i + 1]));
     if (intake_add_parameter(&call, "backend", 7, name, 3) && intake_begin(&call, asked.content_type, length) &&
         intake_feed(&call, asked.body, asked.split) &&
-        intake_feed(&call, asked.body + asked.split, length - asked.split) && request_answer(&call, length > 0))
+        intake_feed(&call, asked.body + asked.split, length - asked.split) &&
+        intake_finish(&call, length > 0) && request_answer(&call))
         read_reply(&call, &result.reply);
     result.fault = call.fault;
     if (result.reply.data && !call.fault.code && strcmp(call.reply_type, MEDIA_JSON) == 0)

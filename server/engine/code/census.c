@@ -13,14 +13,17 @@ static uint64_t length_of(const inquiry *run, uint32_t id) {
 
 static marks open_window(inquiry *run, uint32_t id, uint64_t offset, uint64_t room) {
     const program_buffer *memory = &run->code->buffers.items[id];
-    window part = window_at(offset, run->setting.buffers[id].bytes, memory->element_bytes, memory->write_grain, 8 * room);
+    window part =
+        window_at(offset, run->setting.buffers[id].bytes, memory->element_bytes, memory->write_grain, 8 * room);
     return marks_make(&run->stage, part, memory->write_grain);
 }
 
 // Takes in a finished window and the unwritten stretch after it. Gives the next written byte, or 0 at the end.
-static uint64_t close_window(const inquiry *run, uint32_t id, const marks *map, const marker *written, visit_fault *gaps) {
+static uint64_t close_window(const inquiry *run, uint32_t id, const marks *map, const marker *written,
+                             visit_fault *gaps) {
     uint64_t element_bytes = run->code->buffers.items[id].element_bytes, end = map->part.until / element_bytes;
-    uint64_t next = written->beyond.count ? (uint64_t)written->beyond.offset / element_bytes : length_of(run, id);
+    uint64_t next =
+        written->beyond.count ? (uint64_t)written->beyond.offset / element_bytes : length_of(run, id);
     next = MIN(next, length_of(run, id));
     visit_note(gaps, marks_find_gaps(map, written->fresh, element_bytes));
     visit_note(gaps, (visit_fault){next - end, (int64_t)end, 0});
@@ -28,14 +31,18 @@ static uint64_t close_window(const inquiry *run, uint32_t id, const marks *map, 
 }
 
 // Marks one buffer's writes alone, window by window from this byte.
-static void mark_rest(inquiry *run, const census *counts, uint32_t id, uint64_t offset, bool only_sure, visit_fault *repeats, visit_fault *gaps) {
+static void mark_rest(inquiry *run, const census *counts, uint32_t id, uint64_t offset, bool only_sure,
+                      visit_fault *repeats, visit_fault *gaps) {
     do {
         bool *sites = inquiry_choose_sites(run);
         LIST_EACH(site, run->code->sites)
-            sites[site->access.id] = site_is_access(site) && site->access.buffer == id && site->access.kind != ACCESS_READ;
+        sites[site->access.id] =
+            site_is_access(site) && site->access.buffer == id && site->access.kind != ACCESS_READ;
         marks *written = ARENA_NEW(&run->stage, marks, run->code->buffers.count);
         written[id] = open_window(run, id, offset, inquiry_room());
-        tally job = {.counted = sites, .written = written, .only_sure = only_sure,
+        tally job = {.counted = sites,
+                     .written = written,
+                     .only_sure = only_sure,
                      .only = buffer_is_private(&run->code->buffers.items[id]) ? &counts->classes : NULL};
         tally_run(&job, run);
         visit_note(repeats, job.buffers[id].written.repeats);
@@ -75,11 +82,13 @@ static void absorb(const inquiry *run, census *counts, const tally *job) {
 // Gives the first block that stalled, or UINT64_MAX.
 static uint64_t count_all(inquiry *run, census *counts, const marks *written) {
     const program *code = run->code;
-    bool *swept = inquiry_choose_sites(run), *rest = inquiry_choose_sites(run), *signs = inquiry_choose_sites(run), has_rest = false;
+    bool *swept = inquiry_choose_sites(run), *rest = inquiry_choose_sites(run),
+         *signs = inquiry_choose_sites(run), has_rest = false;
     LIST_EACH(site, code->sites) {
         uint32_t id = site->access.id;
         (is_swept(code, site) ? swept : rest)[id] = is_counted(site);
-        signs[id] = site_node(code, site)->varies && (site_is_private(code, site) || site->access.kind == SITE_WARP_SYNC);
+        signs[id] = site_node(code, site)->varies &&
+                    (site_is_private(code, site) || site->access.kind == SITE_WARP_SYNC);
         has_rest |= rest[id];
     }
     tally sweep = {.counted = swept, .signed_sites = has_rest ? signs : NULL, .written = written};
@@ -93,8 +102,8 @@ static uint64_t count_all(inquiry *run, census *counts, const marks *written) {
     tally_run(&classes, run);
     // A loop that both passes ran has stalled in both.
     LIST_EACH(site, code->sites)
-        if (site->access.kind == SITE_STALL && counts->faults[site->access.id * FAULT_KINDS].count)
-            classes.faults[site->access.id * FAULT_KINDS].count = 0;
+    if (site->access.kind == SITE_STALL && counts->faults[site->access.id * FAULT_KINDS].count)
+        classes.faults[site->access.id * FAULT_KINDS].count = 0;
     absorb(run, counts, &classes);
     return MIN(sweep.stalled, classes.stalled);
 }
@@ -104,11 +113,13 @@ census census_take(inquiry *run) {
     arena *memory = &run->about->memory;
     census counts;
     const marks *written = NULL;
-    for (uint64_t end = run->blocks, stalled = 0; !written || end < run->blocks; end = counts.has_stalled ? stalled + 1 : end) {
+    for (uint64_t end = run->blocks, stalled = 0; !written || end < run->blocks;
+         end = counts.has_stalled ? stalled + 1 : end) {
         run->blocks = end;
         inquiry_end_stage(run);
-        counts = (census){ARENA_NEW(memory, buffer_tally, code->buffers.count), ARENA_NEW(memory, visit_fault, code->buffers.count),
-                          ARENA_NEW(memory, visit_fault, (size_t)code->sites.count * FAULT_KINDS)};
+        counts = (census){ARENA_NEW(memory, buffer_tally, code->buffers.count),
+                          ARENA_NEW(memory, visit_fault, code->buffers.count),
+                          .faults = ARENA_NEW(memory, visit_fault, (size_t)code->sites.count * FAULT_KINDS)};
         written = open_first_windows(run);
         stalled = count_all(run, &counts, written);
         counts.has_stalled = stalled != UINT64_MAX;
@@ -130,17 +141,21 @@ visit_fault census_find_unsure(inquiry *run, const census *counts, uint32_t memo
 }
 
 const visit_fault *census_of_sites(inquiry *run, const bool *sites) {
-    bool *swept = inquiry_choose_sites(run), *same = inquiry_choose_sites(run), has_swept = false, halts_vary = false;
+    bool *swept = inquiry_choose_sites(run), *same = inquiry_choose_sites(run), has_swept = false,
+         halts_vary = false;
     LIST_EACH(site, run->code->sites)
-        halts_vary |= site_stops_thread(site) && site->access.kind != SITE_STALL && site_node(run->code, site)->varies;
+    halts_vary |=
+        site_stops_thread(site) && site->access.kind != SITE_STALL && site_node(run->code, site)->varies;
     LIST_EACH(site, run->code->sites) {
-        (halts_vary || site_node(run->code, site)->varies ? swept : same)[site->access.id] = sites[site->access.id];
+        (halts_vary || site_node(run->code, site)->varies ? swept : same)[site->access.id] =
+            sites[site->access.id];
         has_swept |= swept[site->access.id];
     }
     block_classes all = {&(block_class){0, run->blocks}, 1, 1};
     tally jobs[] = {{.counted = same, .only = &all}, {.counted = swept}};
-    census counts = {ARENA_NEW(&run->stage, buffer_tally, run->code->buffers.count),
-                     .faults = ARENA_NEW(&run->about->memory, visit_fault, (size_t)run->code->sites.count * FAULT_KINDS)};
+    census counts = {
+        ARENA_NEW(&run->stage, buffer_tally, run->code->buffers.count),
+        .faults = ARENA_NEW(&run->about->memory, visit_fault, (size_t)run->code->sites.count * FAULT_KINDS)};
     for (int i = 0; i <= has_swept; i++) {
         tally_run(&jobs[i], run);
         absorb(run, &counts, &jobs[i]);

@@ -30,7 +30,8 @@ typedef struct {
 static uint64_t block_in_group(const audit_worker *own, uint64_t number) {
     const audit *job = (const audit *)own->base.owner;
     axes within = axes_unflatten(number, job->group), corner = own->corner;
-    return axes_flatten((axes){corner.x + within.x, corner.y + within.y, corner.z + within.z}, job->base.run->setting.launch.grid);
+    return axes_flatten((axes){corner.x + within.x, corner.y + within.y, corner.z + within.z},
+                        job->base.run->setting.launch.grid);
 }
 
 // Gives the flags that are new.
@@ -46,20 +47,25 @@ static void report(void *context, uint64_t grain, const ledger_entry *entry) {
     const audit *job = (const audit *)own->base.owner;
     const program_buffer *memory = &job->base.run->code->buffers.items[job->memory];
     uint64_t element = (grain << memory->claim_grain) / memory->element_bytes;
-    const unsigned collisions = conflict_flag(LEVEL_POSSIBLE, CONFLICT_COLLISION) | conflict_flag(LEVEL_CERTAIN, CONFLICT_COLLISION);
-    unsigned new_thread = entry->flags & collisions ? flag_once(own, element, entry->member + 1, entry->flags & collisions) : 0;
-    unsigned new_element = !job->flagged                          ? flag_once(own, element, 0, entry->flags)
-                           : entry->flags & ~job->flagged[element] ? entry->flags & ~atomic_fetch_or(&job->flagged[element], entry->flags)
-                                                                   : 0;
+    const unsigned collisions =
+        conflict_flag(LEVEL_POSSIBLE, CONFLICT_COLLISION) | conflict_flag(LEVEL_CERTAIN, CONFLICT_COLLISION);
+    unsigned new_thread =
+        entry->flags & collisions ? flag_once(own, element, entry->member + 1, entry->flags & collisions) : 0;
+    unsigned new_element = !job->flagged ? flag_once(own, element, 0, entry->flags)
+                           : entry->flags & ~job->flagged[element]
+                               ? entry->flags & ~atomic_fetch_or(&job->flagged[element], entry->flags)
+                               : 0;
     element += job->part.from / memory->element_bytes;
     for (unsigned bit = 0; bit < FLAG_BITS; bit++) {
         unsigned level = bit / CONFLICT_KINDS, kind = bit % CONFLICT_KINDS;
         uint64_t is_first = new_element >> bit & 1;
-        own->found.counts[level][kind] += own->item.count * (kind == CONFLICT_RACE ? is_first : (new_thread >> bit & 1) - is_first);
+        own->found.counts[level][kind] +=
+            own->item.count * (kind == CONFLICT_RACE ? is_first : (new_thread >> bit & 1) - is_first);
         witness *lowest = &own->found.witnesses[level][kind];
         if (!(entry->flags >> bit & 1) || (element > lowest->element && lowest->writers.count))
             continue;
-        uint64_t thread = block_in_group(own, entry->member / own->book.lanes) * own->book.lanes + entry->member % own->book.lanes;
+        uint64_t thread = block_in_group(own, entry->member / own->book.lanes) * own->book.lanes +
+                          entry->member % own->book.lanes;
         int64_t offset = (int64_t)(job->part.from + ((grain - entry->skew) << memory->claim_grain));
         witness_add(lowest, element, entry->kind == ACCESS_READ, (witness_party){thread, entry->site, offset});
     }
@@ -85,7 +91,8 @@ static void observe(void *context, const site_visit *seen) {
             continue;
         for (unsigned skew = 0; skew < 1U << (site.width - grain); skew++) {
             uint64_t at = seen->offsets[i] + ((uint64_t)skew << grain) - job->part.from;
-            if (at < job->part.until - job->part.from && (!job->claimed || claims_is_contested(job->claimed, at >> grain)))
+            if (at < job->part.until - job->part.from &&
+                (!job->claimed || claims_is_contested(job->claimed, at >> grain)))
                 ledger_add(&own->book, seen, i, at >> grain, skew);
         }
     }
@@ -95,7 +102,13 @@ static void start(pass_worker *worker) {
     audit_worker *own = (audit_worker *)worker;
     const audit *job = (const audit *)worker->owner;
     uint32_t lanes = worker->machine.lanes;
-    own->book = (ledger){&worker->memory, lanes, lanes * (uint32_t)axes_volume(job->group), job->closing_sync, job->claimed ? outside : NULL, report, own};
+    own->book = (ledger){&worker->memory,
+                         lanes,
+                         lanes * (uint32_t)axes_volume(job->group),
+                         job->closing_sync,
+                         job->claimed ? outside : NULL,
+                         report,
+                         .context = own};
     ledger_start(&own->book);
 }
 
@@ -127,21 +140,27 @@ static void finish(pass_worker *worker) {
 static void run_audit(audit *job, inquiry *run) {
     bool *sites = claims_choose_sites(run, job->memory);
     LIST_EACH(site, run->code->sites)
-        sites[site->access.id] |= !site_is_access(site) && !site_is_hazard(site);
-    job->base = (pass){run, sites, true, sizeof(audit_worker), start, run_item, observe, finish};
-    pass_run(&job->base, 0, job->classes ? job->classes->count : axes_volume(claims_count_groups(run, job->group)));
+    sites[site->access.id] |= !site_is_access(site) && !site_is_hazard(site);
+    job->base = (pass){run, sites, true, sizeof(audit_worker), start, run_item, observe, .finish = finish};
+    pass_run(&job->base, 0,
+             job->classes ? job->classes->count : axes_volume(claims_count_groups(run, job->group)));
 }
 
 static void choose_group(audit *job, inquiry *run) {
     LIST_EACH(site, run->code->sites)
-        if (site->access.kind == SITE_GRID_SYNC || (site->access.kind == SITE_CLUSTER_SYNC && !job->closing_sync))
-            job->closing_sync = site->access.kind;
+    if (site->access.kind == SITE_GRID_SYNC || (site->access.kind == SITE_CLUSTER_SYNC && !job->closing_sync))
+        job->closing_sync = site->access.kind;
     const layout *launch = &run->setting.launch;
-    job->group = job->closing_sync == SITE_GRID_SYNC ? launch->grid : job->closing_sync ? run->code->cluster : job->group;
+    job->group = job->closing_sync == SITE_GRID_SYNC ? launch->grid
+                 : job->closing_sync                 ? run->code->cluster
+                                                     : job->group;
     if (axes_volume(job->group) * axes_volume(launch->block) > 1 << MEMBER_BITS)
-        problem_at(run->stage.fault, PROBLEM_LAUNCH_LIMIT, "/grid", "The kernel's blocks wait for each other, so all must run at once, and no GPU holds so many threads.");
+        problem_at(run->stage.fault, PROBLEM_LAUNCH_LIMIT, "/grid",
+                   "The kernel's blocks wait for each other, so all must run at once, and no GPU holds so many "
+                   "threads.");
     else if (axes_volume(launch->grid) >= UINT32_MAX)
-        problem_at(run->stage.fault, PROBLEM_TOO_MUCH_WORK, "/grid", "Conflicts cannot be traced among 2^32 blocks. Use a smaller grid.");
+        problem_at(run->stage.fault, PROBLEM_TOO_MUCH_WORK, "/grid",
+                   "Conflicts cannot be traced among 2^32 blocks. Use a smaller grid.");
     else
         return;
     arena_refuse(&run->stage);
@@ -149,23 +168,28 @@ static void choose_group(audit *job, inquiry *run) {
 
 static void audit_global(audit *job, inquiry *run, const buffer_tally *touched) {
     const program_buffer *memory = &run->code->buffers.items[job->memory];
-    uint64_t end = MIN(run->setting.buffers[job->memory].bytes, roundup((uint64_t)MAX(touched->highest, 0) + 1, memory->element_bytes));
+    uint64_t end = MIN(run->setting.buffers[job->memory].bytes,
+                       roundup((uint64_t)MAX(touched->highest, 0) + 1, memory->element_bytes));
     choose_group(job, run);
     for (uint64_t offset = (uint64_t)MAX(touched->lowest, 0); offset < end; inquiry_end_stage(run)) {
-        job->part = window_at(offset, end, memory->element_bytes, memory->claim_grain, inquiry_room() / sizeof(uint32_t) / 2);
+        job->part = window_at(offset, end, memory->element_bytes, memory->claim_grain,
+                              inquiry_room() / sizeof(uint32_t) / 2);
         claims claimed = {.memory = job->memory, .part = job->part, .group = job->group};
         claims_find_contested(&claimed, run);
-        offset = claimed.beyond.count && job->part.until > job->part.from ? (uint64_t)claimed.beyond.offset : end;
+        offset =
+            claimed.beyond.count && job->part.until > job->part.from ? (uint64_t)claimed.beyond.offset : end;
         if (!claimed.contested.count)
             continue;
         // The next stages take more for each grain, so they may cover less.
-        window rest = window_at((uint64_t)claimed.contested.offset, job->part.until, memory->element_bytes, memory->claim_grain, inquiry_room() / CLAIMS_BYTES);
+        window rest = window_at((uint64_t)claimed.contested.offset, job->part.until, memory->element_bytes,
+                                memory->claim_grain, inquiry_room() / CLAIMS_BYTES);
         if (rest.until < claimed.contested_end)
             offset = job->part.until = claimed.contested_end = rest.until;
         if (axes_volume(job->group) < run->blocks)
             claims_find_groups(&claimed, run);
         job->claimed = &claimed;
-        job->flagged = ARENA_NEW(&run->stage, _Atomic uint8_t, (job->part.until - job->part.from) / memory->element_bytes);
+        job->flagged =
+            ARENA_NEW(&run->stage, _Atomic uint8_t, (job->part.until - job->part.from) / memory->element_bytes);
         run_audit(job, run);
         job->claimed = NULL;
     }
@@ -177,7 +201,8 @@ static bool reads_own_writes(const program *code, uint32_t id, const program_sit
     LIST_EACH(site, code->sites) {
         const program_node *read = site_node(code, site);
         if (site->access.kind == ACCESS_READ && site->access.buffer == id &&
-            (read->in[SITE_OFFSET] != written->in[SITE_OFFSET] || read->in[SITE_MAY] != written->in[SITE_MAY] || read->loop != written->loop || site->access.width > write->access.width))
+            (read->in[SITE_OFFSET] != written->in[SITE_OFFSET] || read->in[SITE_MAY] != written->in[SITE_MAY] ||
+             read->loop != written->loop || site->access.width > write->access.width))
             return false;
     }
     return true;
@@ -188,8 +213,10 @@ static bool repeats_are_collisions(const program *code, const census *counts, co
     const program_buffer *memory = &code->buffers.items[write->access.buffer];
     const visit_fault *faults = &counts->faults[write->access.id * FAULT_KINDS];
     const program_node *node = site_node(code, write);
-    return memory->kinds == 1 << ACCESS_WRITE && !node->loop && site_is_sure(code, write) && !write->is_volatile && !code->has_hidden_order &&
-           node->in[SITE_EPOCHS] == NODE_FALSE && 1ULL << memory->write_grain == memory->element_bytes && !faults[FAULT_MISALIGNED].count &&
+    return memory->kinds == 1 << ACCESS_WRITE && !node->loop && site_is_sure(code, write) &&
+           !write->is_volatile && !code->has_hidden_order &&
+           code->nodes.items[node->in[SITE_EPOCHS]].code == NODE_CONSTANT &&
+           1ULL << memory->write_grain == memory->element_bytes && !faults[FAULT_MISALIGNED].count &&
            (!faults[FAULT_HAPPENS].count || write->access.width == memory->write_grain);
 }
 
@@ -200,7 +227,8 @@ conflicts conflicts_find(inquiry *run, const census *counts, uint32_t id, bool w
     conflicts found = {0};
     if (memory->space == SPACE_LOCAL || !visit_may_conflict(memory->kinds) || !counts->buffers[id].accesses)
         return found;
-    audit job = {.memory = id, .part = {0, run->setting.buffers[id].bytes}, .group = {1, 1, 1}, .found = &found};
+    audit job = {
+        .memory = id, .part = {0, run->setting.buffers[id].bytes}, .group = {1, 1, 1}, .found = &found};
     if (memory->space == SPACE_SHARED) {
         job.classes = &counts->classes;
         run_audit(&job, run);
@@ -221,7 +249,9 @@ conflicts conflicts_find(inquiry *run, const census *counts, uint32_t id, bool w
         audit_global(&job, run, &counts->buffers[id]);
         return found;
     }
-    witness first = wants_witnesses ? witness_search(run, write, (uint64_t)repeats.offset / memory->element_bytes) : (witness){0};
+    witness first = wants_witnesses
+                        ? witness_search(run, write, (uint64_t)repeats.offset / memory->element_bytes)
+                        : (witness){0};
     for (unsigned level = 0; level < LEVELS; level++) {
         found.counts[level][CONFLICT_COLLISION] = repeats.count;
         found.witnesses[level][CONFLICT_COLLISION] = first;

@@ -26,14 +26,16 @@ const ptx_function *kernels_find(const ptx_module *module, const char *name, pro
     if (matches == 1)
         return found;
     if (kernels == 0) {
-        problem_at(fault, PROBLEM_INVALID_REQUEST, "/ptx", "The PTX has no kernel. Send a module with an .entry.");
+        problem_at(fault, PROBLEM_INVALID_REQUEST, "/ptx",
+                   "The PTX has no kernel. Send a module with an .entry.");
         return NULL;
     }
     problem_at(fault, PROBLEM_INVALID_REQUEST, "/kernel", "%s Set \"kernel\" to one of these:",
-               matches ? "The PTX has several kernels that could be meant." : "The PTX has no kernel of that name.");
+               matches ? "The PTX has several kernels that could be meant."
+                       : "The PTX has no kernel of that name.");
     LIST_EACH(function, module->functions)
-        if (function->is_kernel && function->has_body)
-            problem_add(fault, " %s", function->symbol);
+    if (function->is_kernel && function->has_body)
+        problem_add(fault, " %s", function->symbol);
     return NULL;
 }
 
@@ -42,16 +44,21 @@ static axes axes_of(const uint32_t *declared) {
 }
 
 bool kernels_check_launch(const ptx_function *kernel, const layout *launch, problem *fault) {
-    const axes most = axes_of(kernel->most_threads), required = axes_of(kernel->required_threads), cluster = axes_of(kernel->cluster);
+    const axes most = axes_of(kernel->most_threads), required = axes_of(kernel->required_threads),
+               cluster = axes_of(kernel->cluster);
     if (kernel->most_threads[0] && axes_volume(launch->block) > axes_volume(most))
         return problem_at(fault, PROBLEM_LAUNCH_LIMIT, "/block",
-                          "The kernel's launch bounds allow %" PRIu64 " threads a block, and this block has %" PRIu64 ".",
+                          "The kernel's launch bounds allow %" PRIu64
+                          " threads a block, and this block has %" PRIu64 ".",
                           axes_volume(most), axes_volume(launch->block));
     if (kernel->required_threads[0] && memcmp(&required, &launch->block, sizeof required) != 0)
-        return problem_at(fault, PROBLEM_LAUNCH_LIMIT, "/block", "The kernel requires a block of [%" PRIu64 ", %" PRIu64 ", %" PRIu64 "].",
-                          required.x, required.y, required.z);
+        return problem_at(fault, PROBLEM_LAUNCH_LIMIT, "/block",
+                          "The kernel requires a block of [%" PRIu64 ", %" PRIu64 ", %" PRIu64 "].", required.x,
+                          required.y, required.z);
     if (launch->grid.x % cluster.x || launch->grid.y % cluster.y || launch->grid.z % cluster.z)
         return problem_at(fault, PROBLEM_LAUNCH_LIMIT, "/grid",
-                          "The grid must be a multiple of the kernel's cluster, [%" PRIu64 ", %" PRIu64 ", %" PRIu64 "].", cluster.x, cluster.y, cluster.z);
+                          "The grid must be a multiple of the kernel's cluster, [%" PRIu64 ", %" PRIu64
+                          ", %" PRIu64 "].",
+                          cluster.x, cluster.y, cluster.z);
     return true;
 }

@@ -22,18 +22,29 @@ void ledger_begin_block(ledger *book, uint32_t first_member, bool has_hidden_ord
 
 void ledger_add(ledger *book, const site_visit *seen, uint32_t slot, uint64_t grain, unsigned skew) {
     const program_site *site = seen->site;
-    ledger_entry entry = {0, book->first_member + slot, site->access.id, (uint32_t)seen->epochs[slot], (uint32_t)(seen->epochs[slot] >> 32),
-                          book->time, book->view_of[slot], site->access.kind, seen->sure[slot] && !site->is_volatile, 0, (uint8_t)skew};
+    ledger_entry entry = {0,
+                          book->first_member + slot,
+                          site->access.id,
+                          (uint32_t)seen->epochs[slot],
+                          (uint32_t)(seen->epochs[slot] >> 32),
+                          book->time,
+                          book->view_of[slot],
+                          site->access.kind,
+                          seen->sure[slot] && !site->is_volatile,
+                          0,
+                          (uint8_t)skew};
     uint64_t key = (uint64_t)book->phase << GRAIN_BITS | grain;
     // A long loop without a barrier mostly repeats itself.
     if (book->entries.count > LONG_LEDGER) {
-        uint64_t likeness = visit_mix(visit_mix(~key, (uint64_t)entry.member << 32 | entry.site), seen->epochs[slot]);
+        uint64_t likeness =
+            visit_mix(visit_mix(~key, (uint64_t)entry.member << 32 | entry.site), seen->epochs[slot]);
         if ((*keymap_at(book->memory, &book->seen, visit_mix(likeness, 2ULL * entry.view + entry.is_firm)))++)
             return;
     }
     uint64_t *place = keymap_at(book->memory, &book->places, key);
     entry.earlier = (uint32_t)*place;
-    *place = (uint64_t)visit_claimed((uint32_t)(*place >> 32), entry.kind, entry.member) << 32 | (1 + LIST_ADD(book->memory, book->entries, entry));
+    *place = (uint64_t)visit_claimed((uint32_t)(*place >> 32), entry.kind, entry.member) << 32 |
+             (1 + LIST_ADD(book->memory, book->entries, entry));
 }
 
 static void learn(uint32_t *known, const uint32_t *more) {
@@ -71,7 +82,8 @@ static void sync_warp(ledger *book, const site_visit *seen, uint32_t first) {
         uint32_t leader = first + (uint32_t)bits_trailing_zeros(left), mask = (uint32_t)seen->offsets[leader];
         lanes = 0;
         for (uint32_t lane = 0; lane < count; lane++)
-            lanes |= (uint32_t)(left >> lane & 1 && seen->offsets[first + lane] == seen->offsets[leader]) << lane;
+            lanes |= (uint32_t)(left >> lane & 1 && seen->offsets[first + lane] == seen->offsets[leader])
+                     << lane;
         // Lanes that are named but absent have left, or else wait at another call, which is not modelled.
         uint32_t absent = mask & ~here & (uint32_t)bits_mask(count);
         book->has_hidden_order |= absent && book->was_missed[leader];
@@ -97,7 +109,8 @@ void ledger_sync(ledger *book, const site_visit *seen) {
     } else if (kind == SITE_BARRIER && book->members == book->lanes && are_all_alike(seen)) {
         ledger_settle(book);
     } else if ((kind == SITE_CLUSTER_SYNC || kind == SITE_GRID_SYNC) && book->members > book->lanes) {
-        bool is_sure = kind == book->closing_sync && memcmp(seen->may, seen->sure, seen->count * sizeof *seen->may) == 0;
+        bool is_sure =
+            kind == book->closing_sync && memcmp(seen->may, seen->sure, seen->count * sizeof *seen->may) == 0;
         book->phase += is_sure;
         book->has_hidden_order |= !is_sure || book->phase >> (64 - GRAIN_BITS);
     }
@@ -112,11 +125,12 @@ static bool are_unordered(const ledger *book, const ledger_entry *a, const ledge
         return true;
     bool overlap = level == LEVEL_CERTAIN ? a->most == b->most : a->fewest <= b->most && b->fewest <= a->most;
     bool share_warp = a->member % book->lanes / WARP_LANES == b->member % book->lanes / WARP_LANES;
-    return a->member != b->member && overlap && !(share_warp && (precedes(book, a, b, level) || precedes(book, b, a, level)));
+    return a->member != b->member && overlap &&
+           !(share_warp && (precedes(book, a, b, level) || precedes(book, b, a, level)));
 }
 
-// Flags each entry that conflicts with one before it in this direction. Of each thread's accesses of a kind only
-// the nearest needs a look: what orders that one orders the rest.
+// Flags each entry that conflicts with one before it in this direction. Of each thread's accesses of a kind
+// only the nearest needs a look: what orders that one orders the rest.
 static bool sweep(ledger *book, ledger_entry **entries, uint32_t count, unsigned level, bool backwards) {
     uint32_t sizes[ACCESS_KINDS] = {0};
     bool found = false;
@@ -151,7 +165,8 @@ static int compare_entries(const void *first, const void *second) {
 
 // Barriers cut the entries of one block into stretches that cannot conflict with each other.
 static void flag_within(ledger *book, ledger_entry **entries, uint32_t count) {
-    bool is_one_block = entries[0]->member / book->lanes == entries[count - 1]->member / book->lanes, is_sorted = true;
+    bool is_one_block = entries[0]->member / book->lanes == entries[count - 1]->member / book->lanes,
+         is_sorted = true;
     for (uint32_t i = 1; i < count; i++)
         is_sorted &= entries[i - 1]->most <= entries[i]->most;
     if (!is_sorted)
@@ -161,7 +176,9 @@ static void flag_within(ledger *book, ledger_entry **entries, uint32_t count) {
         fewest = MIN(fewest, entries[start]->fewest);
         if (start > 0 && !(is_one_block && entries[start - 1]->most < fewest))
             continue;
-        for (unsigned level = 0; level < LEVELS - book->has_hidden_order && sweep(book, entries + start, end - start, level, false); level++)
+        for (unsigned level = 0; level <= (book->has_hidden_order ? LEVEL_POSSIBLE : LEVEL_CERTAIN) &&
+                                 sweep(book, entries + start, end - start, level, false);
+             level++)
             sweep(book, entries + start, end - start, level, true);
         end = start;
     }
@@ -175,13 +192,15 @@ static void settle_place(ledger *book, const keymap_entry *place) {
         for (unsigned others = book->outside(book->context, grain, level); others; others &= others - 1)
             for (unsigned kind = 0; kind < ACCESS_KINDS; kind++)
                 if (conflict_between(kind, (unsigned)bits_trailing_zeros(others)) != CONFLICT_KINDS)
-                    flags[kind] |= conflict_flag(level, conflict_between(kind, (unsigned)bits_trailing_zeros(others)));
+                    flags[kind] |=
+                        conflict_flag(level, conflict_between(kind, (unsigned)bits_trailing_zeros(others)));
     if (!is_contested && !(flags[ACCESS_READ] | flags[ACCESS_WRITE] | flags[ACCESS_ATOMIC]))
         return;
     book->order.count = 0;
     for (uint32_t at = (uint32_t)place->value; at; at = book->entries.items[at - 1].earlier) {
         ledger_entry *entry = &book->entries.items[at - 1];
-        entry->flags = (uint8_t)(flags[entry->kind] & (entry->is_firm ? ~0U : conflict_flag(LEVEL_CERTAIN, 0) - 1));
+        entry->flags =
+            (uint8_t)(flags[entry->kind] & (entry->is_firm ? ~0U : conflict_flag(LEVEL_CERTAIN, 0) - 1));
         LIST_ADD(book->memory, book->order, entry);
     }
     ledger_entry **entries = book->order.items;
@@ -193,13 +212,13 @@ static void settle_place(ledger *book, const keymap_entry *place) {
     if (is_contested)
         flag_within(book, entries, book->order.count);
     LIST_EACH(entry, book->order)
-        if ((*entry)->flags)
-            book->report(book->context, grain, *entry);
+    if ((*entry)->flags)
+        book->report(book->context, grain, *entry);
 }
 
 void ledger_settle(ledger *book) {
     LIST_EACH(place, book->places.entries)
-        settle_place(book, place);
+    settle_place(book, place);
     keymap_clear(&book->places);
     keymap_clear(&book->seen);
     book->entries.count = book->time = 0;

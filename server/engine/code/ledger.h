@@ -15,7 +15,9 @@ static inline unsigned conflict_flag(unsigned level, unsigned kind) {
 
 // What two kinds of access by different threads make, if nothing orders them; else CONFLICT_KINDS.
 static inline unsigned conflict_between(unsigned a, unsigned b) {
-    return a == b && a != ACCESS_WRITE ? CONFLICT_KINDS : a == ACCESS_READ || b == ACCESS_READ ? CONFLICT_RACE : CONFLICT_COLLISION;
+    return a == b && a != ACCESS_WRITE            ? CONFLICT_KINDS
+           : a == ACCESS_READ || b == ACCESS_READ ? CONFLICT_RACE
+                                                  : CONFLICT_COLLISION;
 }
 
 typedef struct {
@@ -30,7 +32,8 @@ typedef struct {
     uint8_t skew; // grains from the start of its access
 } ledger_entry;
 
-// For each lane of a warp, the time before which its accesses are surely, and possibly, ordered before a thread's.
+// For each lane of a warp, the time before which its accesses are surely, and possibly, ordered before a
+// thread's.
 typedef struct {
     uint32_t known[LEVELS][WARP_LANES];
 } warp_view;

@@ -2,24 +2,28 @@
 
 enum { RUN_LANES = 16 };
 
-window window_at(uint64_t offset, uint64_t bytes, uint64_t element_bytes, unsigned grain, uint64_t most_grains) {
+window window_at(uint64_t offset, uint64_t bytes, uint64_t element_bytes, unsigned grain,
+                 uint64_t most_grains) {
     uint64_t from = offset - offset % element_bytes, elements = MAX(most_grains / (element_bytes >> grain), 1);
     return (window){from, from + MIN((bytes - from) / element_bytes, elements) * element_bytes};
 }
 
 marks marks_make(arena *memory, window part, unsigned grain) {
-    return (marks){part, grain, ARENA_NEW(memory, _Atomic uint64_t, ((part.until - part.from) >> grain) / 64 + 1)};
+    return (marks){part, grain,
+                   ARENA_NEW(memory, _Atomic uint64_t, ((part.until - part.from) >> grain) / 64 + 1)};
 }
 
 static inline void note_repeats(const marks *map, marker *own, uint64_t again) {
     uint64_t first = own->word * 64 + (uint64_t)bits_trailing_zeros(again);
-    visit_note(&own->repeats, (visit_fault){(uint64_t)bits_count(again), (int64_t)(map->part.from + (first << map->grain)), 0});
+    visit_note(&own->repeats, (visit_fault){(uint64_t)bits_count(again),
+                                            (int64_t)(map->part.from + (first << map->grain)), 0});
 }
 
 CORE void flush(const marks *map, marker *own) {
     if (!own->bits)
         return;
-    uint64_t again = atomic_fetch_or_explicit(&map->bits[own->word], own->bits, memory_order_relaxed) & own->bits;
+    uint64_t again =
+        atomic_fetch_or_explicit(&map->bits[own->word], own->bits, memory_order_relaxed) & own->bits;
     own->fresh += (uint64_t)bits_count(own->bits ^ again);
     if (again)
         note_repeats(map, own, again);
@@ -65,13 +69,14 @@ CORE bool is_run(const uint64_t *offsets, const uint64_t *mask, uint64_t step) {
     return !breaks;
 }
 
-CORE_CLONED_WIDE void marks_add_lanes(const marks *shared, marker *kept, const uint64_t *offsets, const uint64_t *mask,
-                                      uint32_t count, unsigned width) {
+CORE_CLONED_WIDE void marks_add_lanes(const marks *shared, marker *kept, const uint64_t *offsets,
+                                      const uint64_t *mask, uint32_t count, unsigned width) {
     const marks map = *shared;
     marker own = *kept;
     uint64_t step = 1ULL << width, from = 0, until = 0; // a run that waits
     for (uint32_t first = 0; first < count; first += RUN_LANES) {
-        if (count - first < RUN_LANES || offsets[first + 1] != offsets[first] + step || !is_run(offsets + first, mask + first, step)) {
+        if (count - first < RUN_LANES || offsets[first + 1] != offsets[first] + step ||
+            !is_run(offsets + first, mask + first, step)) {
             for (uint32_t i = first; i < MIN(first + RUN_LANES, count); i++)
                 if (mask[i])
                     add(&map, &own, offsets[i], offsets[i] + step);
@@ -105,7 +110,8 @@ visit_fault marks_find_gaps(const marks *map, uint64_t fresh, uint64_t element_b
     int64_t base = (int64_t)(map->part.from / element_bytes);
     visit_fault gaps = {0};
     if (fresh == grains || each == 1)
-        return (visit_fault){grains - fresh, fresh == grains ? 0 : base + (int64_t)find_grain(map, 0, grains, false), 0};
+        return (visit_fault){grains - fresh,
+                             fresh == grains ? 0 : base + (int64_t)find_grain(map, 0, grains, false), 0};
     for (uint64_t element = 0; element < grains / each;) {
         uint64_t written = fresh ? find_grain(map, element * each, grains, true) / each : grains / each;
         visit_note(&gaps, (visit_fault){written - element, base + (int64_t)element, 0});

@@ -24,17 +24,18 @@ marks marks_make(arena *memory, window part, unsigned grain);
 
 // What one worker's writes to one buffer have done.
 typedef struct {
-    uint64_t fresh;       // grains that were marked first
-    visit_fault repeats;  // grains that were marked again
-    visit_fault beyond;   // writes past the window
-    uint64_t word, bits;  // that wait to be marked, since neighbours mostly come together
+    uint64_t fresh;      // grains that were marked first
+    visit_fault repeats; // grains that were marked again
+    visit_fault beyond;  // writes past the window
+    uint64_t word, bits; // that wait to be marked, since neighbours mostly come together
 } marker;
 
 // Takes a write, of which any part may lie outside.
 void marks_add(const marks *map, marker *own, int64_t offset, uint64_t bytes);
 
 // The same for each thread of a block for which `mask` holds.
-void marks_add_lanes(const marks *map, marker *own, const uint64_t *offsets, const uint64_t *mask, uint32_t count, unsigned width);
+void marks_add_lanes(const marks *map, marker *own, const uint64_t *offsets, const uint64_t *mask,
+                     uint32_t count, unsigned width);
 
 void marks_flush(const marks *map, marker *own);
 

@@ -12,12 +12,14 @@ enum { MOST_WORKERS = 256, MOST_ROOM = 1 << 30, LEAST_ROOM = 1 << 16 };
 
 void inquiry_open(inquiry *run, subject *about, const program *code, uint64_t threads) {
     if (threads > limit_of(LIMIT_CHECK_THREADS)) {
-        problem_at(about->memory.fault, PROBLEM_TOO_MUCH_WORK, "/grid", "The launch has %" PRIu64 " threads, and each is evaluated. Use a smaller grid.", threads);
+        problem_at(about->memory.fault, PROBLEM_TOO_MUCH_WORK, "/grid",
+                   "The launch has %" PRIu64 " threads, and each is evaluated. Use a smaller grid.", threads);
         limit_explain(about->memory.fault, LIMIT_CHECK_THREADS);
         arena_refuse(&about->memory);
     }
     *run = (inquiry){about, code, subject_setting(about, code), axes_volume(about->launch.grid),
-                     about->job->started_computing_at + about->job->compile_ms + (double)limit_of(LIMIT_COMPUTE)};
+                     .deadline = about->job->started_computing_at + about->job->compile_ms +
+                                 (double)limit_of(LIMIT_COMPUTE)};
     arena_follow(&run->stage, &about->memory);
 }
 
@@ -45,10 +47,11 @@ void pass_end_at(pass *job, uint64_t item) {
 
 static void breathe(void *context) {
     pass_worker *worker = context;
-    if (work_is_stopping) {
+    if (work_is_stopping || worker->owner->run->about->job->is_abandoned) {
         problem_set(&worker->fault, PROBLEM_UNAVAILABLE, "The server is stopping.");
     } else if (clock_ms() > worker->owner->run->deadline) {
-        problem_set(&worker->fault, PROBLEM_TOO_MUCH_WORK, "The request computed for too long. Use a smaller launch or smaller sizes.");
+        problem_set(&worker->fault, PROBLEM_TOO_MUCH_WORK,
+                    "The request computed for too long. Use a smaller launch or smaller sizes.");
         limit_explain(&worker->fault, LIMIT_COMPUTE);
     } else {
         return;
@@ -60,7 +63,8 @@ static void take_items(void *context) {
     pass_worker *worker = context;
     pass *job = worker->owner;
     if (!worker->batch) {
-        worker->machine = (interpreter){job->steps, &job->run->setting, job->observe, breathe, .context = worker};
+        worker->machine =
+            (interpreter){job->steps, &job->run->setting, job->observe, breathe, .context = worker};
         interpreter_start(&worker->machine, &worker->memory);
         if (job->start)
             job->start(worker);
@@ -69,7 +73,9 @@ static void take_items(void *context) {
     breathe(worker);
     for (double now = clock_ms(), until = now + worker->slice_ms; now < until && job->next < job->end;) {
         uint64_t first = atomic_fetch_add(&job->next, worker->batch);
-        for (uint64_t item = first; item < first + worker->batch && item < atomic_load_explicit(&job->end, memory_order_relaxed); item++) {
+        for (uint64_t item = first;
+             item < first + worker->batch && item < atomic_load_explicit(&job->end, memory_order_relaxed);
+             item++) {
             if (job->run_item)
                 job->run_item(worker, item);
             else
@@ -129,7 +135,8 @@ void pass_run(pass *job, uint64_t first, uint64_t end) {
     job->steps = slice_make(stage, job->run->code, job->sites, job->with_epochs);
     job->next = first;
     job->end = end;
-    crew all = {.count = job->is_serial ? 1 : (unsigned)MAX(MIN(MIN(workers_count(), MOST_WORKERS), end - first), 1)};
+    crew all = {
+        .count = job->is_serial ? 1 : (unsigned)MAX(MIN(MIN(workers_count(), MOST_WORKERS), end - first), 1)};
     for (unsigned i = 0; i < all.count; i++) {
         all.workers[i] = arena_take(stage, 1, job->worker_bytes);
         all.workers[i]->task.run = run_slice;

@@ -45,7 +45,7 @@ struct pass {
     const bool *sites; // that the observer wants; it also sees those that stop a thread
     bool with_epochs;
     size_t worker_bytes;
-    void (*start)(pass_worker *worker); // if set
+    void (*start)(pass_worker *worker);                   // if set
     void (*run_item)(pass_worker *worker, uint64_t item); // if not set, an item is a block
     void (*observe)(void *worker, const site_visit *seen);
     void (*finish)(pass_worker *worker); // if set, on the pass's own thread; it may add to the stage's memory

@@ -48,7 +48,8 @@ static void add_to_key(buffer *key, const char *text) {
 }
 
 // Takes the key. Gives the caller the entry that has it, or else a new one of this size.
-static void *find_or_make(subject *about, buffer *key, size_t size, void (*destroy)(cache_entry *), bool *is_new) {
+static void *find_or_make(subject *about, buffer *key, size_t size, void (*destroy)(cache_entry *),
+                          bool *is_new) {
     cache_entry *entry = key->failed ? NULL : cache_find(key);
     *is_new = !entry && !key->failed && (entry = calloc(1, size));
     if (*is_new)
@@ -67,7 +68,8 @@ static bool begin_loading(subject *about, buffer *key) {
 
 static void keep_loaded(subject *about, double started) {
     loaded_code *loaded = about->loaded;
-    loaded->entry.bytes = loaded->modules[PLAIN].memory.bytes + loaded->modules[OPTIMISED].memory.bytes;
+    loaded->entry.bytes =
+        arena_disown(&loaded->modules[PLAIN].memory) + arena_disown(&loaded->modules[OPTIMISED].memory);
     cache_add(&loaded->entry);
     about->job->compile_ms += clock_ms() - started;
 }
@@ -76,8 +78,10 @@ static void read_compiled(subject *about, double started) {
     loaded_code *loaded = about->loaded;
     buffer *texts[] = {&loaded->compiled.plain, &loaded->compiled.optimised};
     for (int kind = PLAIN; kind <= OPTIMISED && texts[kind]->length; kind++) {
-        require(about, ptx_read(&loaded->modules[kind], texts[kind]->data, texts[kind]->length, COMPILER_SOURCE_NAME, about->memory.fault));
-        loaded->kernels[kind] = kernels_find(&loaded->modules[kind], loaded->compiled.symbol.data, about->memory.fault);
+        require(about, ptx_read(&loaded->modules[kind], texts[kind]->data, texts[kind]->length,
+                                COMPILER_SOURCE_NAME, about->memory.fault));
+        loaded->kernels[kind] =
+            kernels_find(&loaded->modules[kind], loaded->compiled.symbol.data, about->memory.fault);
         require(about, loaded->kernels[kind]);
         buffer_free(texts[kind]);
     }
@@ -127,7 +131,7 @@ void subject_load_ptx(subject *about, const char *text, const char *name) {
 static void add_shape_to_key(buffer *key, const program_shape *shape) {
     buffer_add(key, &shape->fields.count, sizeof shape->fields.count);
     LIST_EACH(field, shape->fields)
-        buffer_add(key, field, sizeof *field);
+    buffer_add(key, field, sizeof *field);
     LIST_EACH(argument, shape->buffers) {
         const uint64_t facts[] = {argument->element_bytes, argument->counts_bytes, argument->has_values};
         buffer_add(key, facts, sizeof facts);
@@ -144,14 +148,17 @@ static const program *translate(subject *about, int kind) {
     buffer_add(&key, head, sizeof head);
     add_shape_to_key(&key, &about->shape);
     bool is_new = false;
-    translated_code *made = about->translated[kind] = find_or_make(about, &key, sizeof *made, destroy_translated, &is_new);
+    translated_code *made = about->translated[kind] =
+        find_or_make(about, &key, sizeof *made, destroy_translated, &is_new);
     if (!is_new)
         return &made->code;
     if ((made->source = source))
         cache_hold(&source->entry);
-    require(about, source ? program_translate(&made->code, &source->modules[kind], source->kernels[kind], &about->shape, about->notes, about->memory.fault)
+    require(about, source ? program_translate(&made->code, &source->modules[kind], source->kernels[kind],
+                                              &about->shape, about->notes, about->memory.fault)
                           : program_of_scheme(&made->code, about->launch.scheme, about->memory.fault));
-    made->entry.bytes = made->code.memory.bytes + (source ? source->entry.bytes + source->entry.key.length : 0);
+    made->entry.bytes =
+        arena_disown(&made->code.memory) + (source ? source->entry.bytes + source->entry.key.length : 0);
     cache_add(&made->entry);
     about->job->compile_ms += source ? clock_ms() - started : 0;
     return &made->code;
@@ -169,8 +176,8 @@ const program *subject_optimised(subject *about) {
 static void add_index_buffer(subject *about, uint64_t size) {
     arena *memory = &about->memory;
     LIST_ADD(memory, about->shape.fields, (program_field){0, 0, 8, FIELD_BUFFER, 0});
-    LIST_ADD(memory, about->shape.buffers, (program_argument){"index", 1});
-    LIST_ADD(memory, about->buffers, (subject_buffer){{size}});
+    LIST_ADD(memory, about->shape.buffers, (program_argument){"index", .element_bytes = 1});
+    LIST_ADD(memory, about->buffers, (subject_buffer){.memory = {.bytes = size}});
     LIST_ADD(memory, about->numbers, size);
 }
 
@@ -183,13 +190,15 @@ void subject_of_scheme(subject *about, uint64_t size) {
     about->code = translate(about, PLAIN);
 }
 
-void subject_of_formula(subject *about, const char *code, const char *index, const compiler_parameter *parameters,
-                        const int64_t *values, size_t count, uint64_t size) {
+void subject_of_formula(subject *about, const char *code, const char *index,
+                        const compiler_parameter *parameters, const int64_t *values, size_t count,
+                        uint64_t size) {
     double started = clock_ms();
     about->kind = SUBJECT_FORMULA;
     add_index_buffer(about, size);
     for (uint32_t i = 0; i < count; i++) {
-        LIST_ADD(&about->memory, about->shape.fields, (program_field){1 + i, 0, parameters[i].is_wide ? 8 : 4, FIELD_NUMBER, 0});
+        LIST_ADD(&about->memory, about->shape.fields,
+                 (program_field){1 + i, 0, parameters[i].is_wide ? 8 : 4, FIELD_NUMBER, 0});
         LIST_ADD(&about->memory, about->numbers, (uint64_t)values[i]);
     }
     buffer key = {0};
@@ -201,7 +210,8 @@ void subject_of_formula(subject *about, const char *code, const char *index, con
         add_to_key(&key, parameters[i].is_wide ? "long" : "int");
     }
     if (begin_loading(about, &key)) {
-        require(about, compiler_compile_formula(code, index, parameters, count, &about->loaded->compiled, about->memory.fault));
+        require(about, compiler_compile_formula(code, index, parameters, count, &about->loaded->compiled,
+                                                about->memory.fault));
         read_compiled(about, started);
     }
     finish_loading(about, true);
@@ -210,16 +220,19 @@ void subject_of_formula(subject *about, const char *code, const char *index, con
 
 program_setting subject_setting(subject *about, const program *code) {
     const axes grid = about->launch.grid, block = about->launch.block;
-    const uint64_t head[INPUT_ARGUMENTS] = {grid.x, grid.y, grid.z, block.x, block.y, block.z, about->shared_bytes};
+    const uint64_t head[INPUT_ARGUMENTS] = {
+        grid.x, grid.y, grid.z, block.x, block.y, block.z, about->shared_bytes};
     uint64_t *inputs = ARENA_NEW(&about->memory, uint64_t, INPUT_ARGUMENTS + about->numbers.count);
     for (uint32_t i = 0; i < INPUT_ARGUMENTS + about->numbers.count; i++)
         inputs[i] = i < INPUT_ARGUMENTS ? head[i] : about->numbers.items[i - INPUT_ARGUMENTS];
     visit_buffer *buffers = ARENA_NEW(&about->memory, visit_buffer, code->buffers.count);
     for (uint32_t i = 0; i < code->buffers.count; i++) {
         const program_buffer *memory = &code->buffers.items[i];
-        buffers[i] = i < about->buffers.count ? about->buffers.items[i].memory
-                     : memory->constants      ? (visit_buffer){memory->bytes, memory->constants->initial, memory->constants->initial_bytes}
-                                              : (visit_buffer){.bytes = memory->is_dynamic ? about->shared_bytes : memory->bytes};
+        buffers[i] =
+            i < about->buffers.count ? about->buffers.items[i].memory
+            : memory->constants
+                ? (visit_buffer){memory->bytes, memory->constants->initial, memory->constants->initial_bytes}
+                : (visit_buffer){.bytes = memory->is_dynamic ? about->shared_bytes : memory->bytes};
     }
     return (program_setting){about->launch, inputs, buffers, limit_of(LIMIT_STEPS)};
 }

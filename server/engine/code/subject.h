@@ -15,7 +15,8 @@ typedef struct {
     expectation expect;
 } subject_buffer;
 
-// Starts zeroed but for `job` and `launch`. Its functions run within arena_try on its memory, and refuse through it.
+// Starts zeroed but for `job` and `launch`. Its functions run within arena_try on its memory, and refuse
+// through it.
 typedef struct {
     work *job;
     layout launch;
@@ -42,8 +43,9 @@ typedef struct {
 
 // These two leave the subject translated. `size` is that of the buffer named index.
 void subject_of_scheme(subject *about, uint64_t size);
-void subject_of_formula(subject *about, const char *code, const char *index, const compiler_parameter *parameters,
-                        const int64_t *values, size_t count, uint64_t size);
+void subject_of_formula(subject *about, const char *code, const char *index,
+                        const compiler_parameter *parameters, const int64_t *values, size_t count,
+                        uint64_t size);
 
 // `name` is NULL if the text should have one kernel. Then bind its arguments, and translate.
 void subject_load_source(subject *about, const char *source, const char *name);

@@ -32,7 +32,8 @@ CORE_CLONED_WIDE static lane_summary summarise(const uint64_t *offsets, const ui
 CORE_CLONED_WIDE static uint64_t sign_lanes(const site_visit *seen) {
     uint64_t sum = 0;
     for (uint64_t i = 0; i < seen->count; i++)
-        sum += (0 - seen->may[i]) & visit_mix(visit_mix(~(2 * i + seen->sure[i]), seen->epochs[i] << 12), seen->offsets[i]);
+        sum += (0 - seen->may[i]) &
+               visit_mix(visit_mix(~(2 * i + seen->sure[i]), seen->epochs[i] << 12), seen->offsets[i]);
     return sum;
 }
 
@@ -60,12 +61,15 @@ static void count_accesses(tally_worker *own, const site_visit *seen) {
     const tally *job = (const tally *)own->base.owner;
     const visit_site site = seen->site->access;
     const visit_buffer *memory = &job->base.run->setting.buffers[site.buffer];
-    const marks *written = site.kind != ACCESS_READ && job->written && job->written[site.buffer].bits ? &job->written[site.buffer] : NULL;
+    const marks *written = site.kind != ACCESS_READ && job->written && job->written[site.buffer].bits
+                               ? &job->written[site.buffer]
+                               : NULL;
     const uint64_t *mask = job->only_sure ? seen->sure : seen->may, bytes = 1U << site.width;
     buffer_tally *counts = &own->buffers[site.buffer];
     lane_summary all = summarise(seen->offsets, mask, seen->count);
     widen(counts, all.count * own->weight, all.lowest, visit_last(all.highest, site));
-    if (all.lowest >= 0 && !(all.all_bits & (bytes - 1)) && visit_is_sound(memory, site, (uint64_t)all.highest)) {
+    if (all.lowest >= 0 && !(all.all_bits & (bytes - 1)) &&
+        visit_is_sound(memory, site, (uint64_t)all.highest)) {
         if (written)
             marks_add_lanes(written, &counts->written, seen->offsets, mask, seen->count, site.width);
         return;
@@ -99,7 +103,8 @@ static void observe(void *context, const site_visit *seen) {
             note_fault(own, seen, FAULT_HAPPENS, i);
 }
 
-static void add_to_class(arena *memory, block_classes *classes, keymap *class_of, uint64_t signature, block_class more) {
+static void add_to_class(arena *memory, block_classes *classes, keymap *class_of, uint64_t signature,
+                         block_class more) {
     uint64_t *known = keymap_at(memory, class_of, signature);
     if (!*known)
         *known = 1 + LIST_ADD(memory, *classes, (block_class){more.first, 0});
@@ -139,7 +144,7 @@ static void finish(pass_worker *worker) {
     for (size_t i = 0; i < (size_t)run->code->sites.count * FAULT_KINDS; i++)
         visit_note(&job->faults[i], own->faults[i]);
     LIST_EACH(entry, own->class_of.entries)
-        add_to_class(&run->stage, &job->classes, &job->class_of, entry->key, own->classes.items[entry->value - 1]);
+    add_to_class(&run->stage, &job->classes, &job->class_of, entry->key, own->classes.items[entry->value - 1]);
     job->stalled = MIN(job->stalled, own->stalled);
 }
 
@@ -153,7 +158,13 @@ void tally_run(tally *job, inquiry *run) {
     bool *sites = inquiry_choose_sites(run);
     for (uint32_t i = 0; i < code->sites.count; i++)
         sites[i] = job->counted[i] || (job->signed_sites && job->signed_sites[i]);
-    job->base = (pass){run, sites, .worker_bytes = sizeof(tally_worker), .start = start, .run_item = run_item, .observe = observe, .finish = finish};
+    job->base = (pass){run,
+                       sites,
+                       .worker_bytes = sizeof(tally_worker),
+                       .start = start,
+                       .run_item = run_item,
+                       .observe = observe,
+                       .finish = finish};
     job->buffers = ARENA_NEW(&run->stage, buffer_tally, code->buffers.count);
     job->faults = ARENA_NEW(&run->stage, visit_fault, (size_t)code->sites.count * FAULT_KINDS);
     job->stalled = UINT64_MAX;

@@ -25,11 +25,11 @@ typedef struct {
 // Starts zeroed but for the first group. What it gives lasts for the stage.
 typedef struct {
     pass base;
-    const bool *counted;          // sites
-    const bool *signed_sites;     // if set, blocks are sorted into classes by these, and by the threads that halt
-    const block_classes *only;    // if set, the blocks to look at
-    const marks *written;         // if set, of each buffer; without bits where none are wanted
-    bool only_sure;               // skips the accesses that may not happen
+    const bool *counted;       // sites
+    const bool *signed_sites;  // if set, blocks are sorted into classes by these, and by the threads that halt
+    const block_classes *only; // if set, the blocks to look at
+    const marks *written;      // if set, of each buffer; without bits where none are wanted
+    bool only_sure;            // skips the accesses that may not happen
 
     buffer_tally *buffers;
     visit_fault *faults; // FAULT_KINDS of each site

@@ -1,7 +1,9 @@
 #include "engine/code/witness.h"
 
 static bool comes_before(witness_party a, witness_party b) {
-    return a.thread != b.thread ? a.thread < b.thread : a.site != b.site ? a.site < b.site : a.offset < b.offset;
+    return a.thread != b.thread ? a.thread < b.thread
+           : a.site != b.site   ? a.site < b.site
+                                : a.offset < b.offset;
 }
 
 static void add_party(witness_pair *pair, witness_party party) {
@@ -71,7 +73,8 @@ static void observe(void *context, const site_visit *seen) {
     for (uint32_t i = 0; i < seen->count; i++) {
         if (!seen->may[i] || job->offset - seen->offsets[i] >= bytes)
             continue;
-        witness_add(&own->found, job->element, false, (witness_party){seen->first_thread + i, site.id, (int64_t)seen->offsets[i]});
+        witness_add(&own->found, job->element, false,
+                    (witness_party){seen->first_thread + i, site.id, (int64_t)seen->offsets[i]});
         uint64_t other = atomic_exchange(&job->some_block, seen->block + 1);
         if (other)
             pass_end_at(&job->base, MAX(other, seen->block + 1));
@@ -86,7 +89,8 @@ witness witness_search(inquiry *run, const program_site *site, uint64_t element)
     bool *sites = inquiry_choose_sites(run);
     sites[site->access.id] = true;
     search job = {{run, sites, .worker_bytes = sizeof(search_worker), .observe = observe, .finish = finish},
-                  element, element * run->code->buffers.items[site->access.buffer].element_bytes};
+                  element,
+                  .offset = element * run->code->buffers.items[site->access.buffer].element_bytes};
     pass_run(&job.base, 0, run->blocks);
     inquiry_end_stage(run);
     return job.found;

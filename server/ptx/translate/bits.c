@@ -15,7 +15,8 @@ bool run_invert(const instruction *op) {
 
 bool run_shift(const instruction *op) {
     unsigned code = op->code == OP_SHR_U && op->is_signed ? OP_SHR_S : op->code;
-    return instruction_set(op, value_op(op->t, code, op->bits, instruction_read(op, 1, op->bits), instruction_read(op, 2, 32)));
+    return instruction_set(
+        op, value_op(op->t, code, op->bits, instruction_read(op, 1, op->bits), instruction_read(op, 2, 32)));
 }
 
 static value at_most(translator *t, value a, uint64_t most) {
@@ -31,11 +32,14 @@ bool run_funnel_shift(const instruction *op) {
     value count = instruction_read(op, 3, 32);
     count = instruction_has(op, "clamp") ? at_most(t, count, 32) : value_by(t, OP_AND, 32, count, 31);
     bool is_left = instruction_has(op, "l");
-    return instruction_set(op, value_field(t, value_op(t, is_left ? OP_SHL : OP_SHR_U, 64, read_both(op), count), is_left ? 32 : 0, 32));
+    return instruction_set(op,
+                           value_field(t, value_op(t, is_left ? OP_SHL : OP_SHR_U, 64, read_both(op), count),
+                                       is_left ? 32 : 0, 32));
 }
 
 bool run_count_bits(const instruction *op) {
-    return instruction_set(op, value_field(op->t, unary(op, op->code, instruction_read(op, 1, op->bits)), 0, 32));
+    return instruction_set(op,
+                           value_field(op->t, unary(op, op->code, instruction_read(op, 1, op->bits)), 0, 32));
 }
 
 bool run_find_bit(const instruction *op) {
@@ -44,8 +48,11 @@ bool run_find_bit(const instruction *op) {
     if (op->is_signed)
         a = value_op(t, OP_XOR, op->bits, a, value_by(t, OP_SHR_S, op->bits, a, op->bits - 1));
     value zeros = value_field(t, unary(op, OP_LEADING_ZEROS, a), 0, 32);
-    value found = instruction_has(op, "shiftamt") ? zeros : value_op(t, OP_SUB, 32, value_constant(t, op->bits - 1), zeros);
-    return instruction_set(op, value_select(t, value_by(t, OP_EQ, op->bits, a, 0), value_constant(t, UINT32_MAX), found));
+    value found = instruction_has(op, "shiftamt")
+                      ? zeros
+                      : value_op(t, OP_SUB, 32, value_constant(t, op->bits - 1), zeros);
+    return instruction_set(
+        op, value_select(t, value_by(t, OP_EQ, op->bits, a, 0), value_constant(t, UINT32_MAX), found));
 }
 
 bool run_reverse_bits(const instruction *op) {
@@ -53,7 +60,8 @@ bool run_reverse_bits(const instruction *op) {
     value a = instruction_read(op, 1, op->bits);
     for (unsigned half = 1; half < op->bits; half *= 2) {
         uint64_t lower = ~0ULL / ((1ULL << half) + 1);
-        a = value_op(t, OP_OR, op->bits, value_by(t, OP_SHL, op->bits, value_by(t, OP_AND, op->bits, a, lower), half),
+        a = value_op(t, OP_OR, op->bits,
+                     value_by(t, OP_SHL, op->bits, value_by(t, OP_AND, op->bits, a, lower), half),
                      value_by(t, OP_AND, op->bits, value_by(t, OP_SHR_U, op->bits, a, half), lower));
     }
     return instruction_set(op, a);
@@ -66,7 +74,8 @@ static value low_mask(const instruction *op, value length) {
 bool run_extract_bits(const instruction *op) {
     translator *t = op->t;
     value length = instruction_read(op, 3, 8), mask = low_mask(op, length);
-    value moved = value_op(t, op->is_signed ? OP_SHR_S : OP_SHR_U, op->bits, instruction_read(op, 1, op->bits), instruction_read(op, 2, 8));
+    value moved = value_op(t, op->is_signed ? OP_SHR_S : OP_SHR_U, op->bits, instruction_read(op, 1, op->bits),
+                           instruction_read(op, 2, 8));
     value field = value_op(t, OP_AND, op->bits, moved, mask);
     if (!op->is_signed)
         return instruction_set(op, field);
@@ -78,7 +87,8 @@ bool run_insert_bits(const instruction *op) {
     translator *t = op->t;
     value start = instruction_read(op, 3, 8);
     value mask = value_op(t, OP_SHL, op->bits, low_mask(op, instruction_read(op, 4, 8)), start);
-    value field = value_op(t, OP_AND, op->bits, value_op(t, OP_SHL, op->bits, instruction_read(op, 1, op->bits), start), mask);
+    value field = value_op(t, OP_AND, op->bits,
+                           value_op(t, OP_SHL, op->bits, instruction_read(op, 1, op->bits), start), mask);
     value rest = value_op(t, OP_AND, op->bits, instruction_read(op, 2, op->bits), invert(op, mask));
     return instruction_set(op, value_op(t, OP_OR, op->bits, field, rest));
 }

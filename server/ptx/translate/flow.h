@@ -7,10 +7,10 @@
 
 // What all calls of a function have in common.
 typedef struct {
-    bool *starts_block;  // of each instruction, and of the end
-    uint32_t *lines;     // of each instruction: its own, or the last one before it
+    bool *starts_block;   // of each instruction, and of the end
+    uint32_t *lines;      // of each instruction: its own, or the last one before it
     bool *is_short_lived; // of each register: one block alone uses it, after writing it
-    bool is_library;     // none of it is in the user's text
+    bool is_library;      // none of it is in the user's text
 } flow_outline;
 
 // One inlined call. Frame 0 is the kernel.
@@ -63,8 +63,6 @@ void flow_inline(arena *memory, flow *made, const ptx_module *module, const ptx_
 
 // Finds the regions. False if a loop can be entered in its middle.
 bool flow_nest(arena *memory, flow *made);
-
-
 
 // Whether an opcode's first word is this.
 bool flow_is_named(const ptx_instruction *instruction, const char *name);

@@ -73,8 +73,9 @@ static const flow_outline *outline_of(inliner *job, const ptx_function *function
     if (outline->lines)
         return outline;
     uint32_t count = function->instructions.count, line = 0;
-    *outline = (flow_outline){ARENA_NEW(job->memory, bool, count + 1), ARENA_NEW(job->memory, uint32_t, count + 1),
-                              ARENA_NEW(job->memory, bool, function->register_bits.count), false};
+    *outline =
+        (flow_outline){ARENA_NEW(job->memory, bool, count + 1), ARENA_NEW(job->memory, uint32_t, count + 1),
+                       ARENA_NEW(job->memory, bool, function->register_bits.count), false};
     for (uint32_t at = 0; at < count; at++) {
         const ptx_instruction *instruction = &function->instructions.items[at];
         outline->lines[at] = line = instruction->line ? instruction->line : line;
@@ -147,7 +148,8 @@ static bool follow(inliner *job, uint32_t block, uint32_t frame_id, uint32_t at)
     bool is_guarded = last->guard.kind != OPERAND_NONE;
     int32_t when = is_guarded ? EDGE_GUARDED : EDGE_ALWAYS;
     if (callee) {
-        flow_frame inner = {callee, NULL, last, frame_id, flow_line(&frame, at), block_at(job, frame_id, at + 1), NULL};
+        flow_frame inner = {
+            callee, NULL, last, frame_id, flow_line(&frame, at), block_at(job, frame_id, at + 1), NULL};
         add_edge(job, block, add_frame(job, inner), when);
     } else if (flow_is_named(last, "ret") || flow_is_named(last, "exit")) {
         add_edge(job, block, flow_is_named(last, "ret") ? frame.returns_to : FLOW_END, when);
@@ -157,7 +159,8 @@ static bool follow(inliner *job, uint32_t block, uint32_t frame_id, uint32_t at)
                operands[1].count > 0 && !is_guarded) {
         for (uint32_t i = 0; i < operands[1].count; i++) {
             const ptx_operand *label = &operands[1].items[i];
-            add_edge(job, block, label->kind == OPERAND_LABEL ? block_at(job, frame_id, label->id) : FLOW_END, (int32_t)i);
+            add_edge(job, block, label->kind == OPERAND_LABEL ? block_at(job, frame_id, label->id) : FLOW_END,
+                     (int32_t)i);
         }
     } else {
         return false;

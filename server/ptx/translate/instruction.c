@@ -14,69 +14,69 @@ typedef struct {
 
 // In alphabetical order. Those with neither a routine nor an operation touch no buffer.
 static const instruction_row rows[] = {
-    {"abs", run_absolute},
-    {"add", run_add, OP_ADD, OP_FLOAT_ADD},
+    {"abs", .run = run_absolute},
+    {"add", run_add, OP_ADD, .real_code = OP_FLOAT_ADD},
     {"alloca", run_unmodelled, .takes_any_type = true},
-    {"and", run_binary, OP_AND},
+    {"and", run_binary, .code = OP_AND},
     {"atom", run_atomic, .takes_any_type = true},
     {"bar", run_barrier, .takes_any_type = true},
     {"barrier", run_barrier, .takes_any_type = true},
-    {"bfe", run_extract_bits},
-    {"bfi", run_insert_bits},
-    {"bfind", run_find_bit},
+    {"bfe", .run = run_extract_bits},
+    {"bfi", .run = run_insert_bits},
+    {"bfind", .run = run_find_bit},
     {"bra", run_unmodelled, .takes_any_type = true},
-    {"brev", run_reverse_bits},
+    {"brev", .run = run_reverse_bits},
     {"brx", run_unmodelled, .takes_any_type = true},
     {"call", run_call, .takes_any_type = true},
-    {"clz", run_count_bits, OP_LEADING_ZEROS},
-    {"copysign", run_copy_sign},
-    {"cvt", run_convert},
-    {"cvta", run_move},
-    {"div", run_divide, OP_DIV_U, OP_FLOAT_DIV},
+    {"clz", run_count_bits, .code = OP_LEADING_ZEROS},
+    {"copysign", .run = run_copy_sign},
+    {"cvt", .run = run_convert},
+    {"cvta", .run = run_move},
+    {"div", run_divide, OP_DIV_U, .real_code = OP_FLOAT_DIV},
     {"fence", run_fence, .takes_any_type = true},
-    {"fma", NULL, 0, OP_FLOAT_FMA},
+    {"fma", .real_code = OP_FLOAT_FMA},
     {"isspacep", run_test_space, .takes_any_type = true},
     {"ld", run_load, .takes_any_type = true},
     {"ldu", run_load, .takes_any_type = true},
-    {"lop3", run_logic_table},
-    {"mad", run_multiply, OP_ADD, OP_FLOAT_FMA},
-    {"mad24", run_multiply, OP_ADD},
-    {"max", run_extreme, OP_GE_U},
+    {"lop3", .run = run_logic_table},
+    {"mad", run_multiply, OP_ADD, .real_code = OP_FLOAT_FMA},
+    {"mad24", run_multiply, .code = OP_ADD},
+    {"max", run_extreme, .code = OP_GE_U},
     {"membar", run_fence, .takes_any_type = true},
-    {"min", run_extreme, OP_LT_U},
-    {"mov", run_move},
-    {"mul", run_multiply, OP_MUL, OP_FLOAT_MUL},
-    {"mul24", run_multiply, OP_MUL},
-    {"neg", run_negate},
-    {"not", run_invert},
-    {"or", run_binary, OP_OR},
-    {"popc", run_count_bits, OP_COUNT_BITS},
-    {"prefetch"},
-    {"prefetchu"},
-    {"prmt", run_permute},
-    {"rcp", NULL, 0, OP_FLOAT_DIV},
+    {"min", run_extreme, .code = OP_LT_U},
+    {"mov", .run = run_move},
+    {"mul", run_multiply, OP_MUL, .real_code = OP_FLOAT_MUL},
+    {"mul24", run_multiply, .code = OP_MUL},
+    {"neg", .run = run_negate},
+    {"not", .run = run_invert},
+    {"or", run_binary, .code = OP_OR},
+    {"popc", run_count_bits, .code = OP_COUNT_BITS},
+    {.name = "prefetch"},
+    {.name = "prefetchu"},
+    {"prmt", .run = run_permute},
+    {"rcp", .real_code = OP_FLOAT_DIV},
     {"red", run_atomic, .takes_any_type = true},
-    {"rem", run_divide, OP_SUB},
-    {"selp", run_select},
-    {"set", run_compare, OP_SELECT},
-    {"setp", run_compare},
-    {"shf", run_funnel_shift},
-    {"shfl", run_shuffle},
-    {"shl", run_shift, OP_SHL},
-    {"shr", run_shift, OP_SHR_U},
-    {"sqrt", NULL, 0, OP_FLOAT_SQRT},
+    {"rem", run_divide, .code = OP_SUB},
+    {"selp", .run = run_select},
+    {"set", run_compare, .code = OP_SELECT},
+    {"setp", .run = run_compare},
+    {"shf", .run = run_funnel_shift},
+    {"shfl", .run = run_shuffle},
+    {"shl", run_shift, .code = OP_SHL},
+    {"shr", run_shift, .code = OP_SHR_U},
+    {"sqrt", .real_code = OP_FLOAT_SQRT},
     {"st", run_store, .takes_any_type = true},
-    {"sub", run_binary, OP_SUB, OP_FLOAT_ADD},
-    {"suld"},
-    {"suq"},
+    {"sub", run_binary, OP_SUB, .real_code = OP_FLOAT_ADD},
+    {.name = "suld"},
+    {.name = "suq"},
     {"tcgen05", run_unmodelled, .takes_any_type = true},
-    {"tex"},
-    {"tld4"},
+    {.name = "tex"},
+    {.name = "tld4"},
     {"trap", run_trap, .takes_any_type = true},
-    {"txq"},
-    {"vote", run_vote},
+    {.name = "txq"},
+    {"vote", .run = run_vote},
     {"wgmma", run_unmodelled, .takes_any_type = true},
-    {"xor", run_binary, OP_XOR},
+    {"xor", run_binary, .code = OP_XOR},
 };
 
 static int compare_name(const void *opcode, const void *row) {
@@ -126,7 +126,8 @@ static number_type read_type(const char *word, size_t length) {
         return (number_type){0};
     char *end = NULL;
     unsigned long bits = strtoul(word + letters, &end, 10);
-    bool is_plain = letters == 1 && end == word + length && (bits == 32 || bits == 64 || (*word != 'f' && (bits == 8 || bits == 16)));
+    bool is_plain = letters == 1 && end == word + length &&
+                    (bits == 32 || bits == 64 || (*word != 'f' && (bits == 8 || bits == 16)));
     if (is_plain && strchr("busf", *word))
         return (number_type){*word, (unsigned)bits};
     return (number_type){0, *word == 'e' || bits > 128 || bits < 8 ? 8 : (unsigned)bits << (*end == 'x')};
@@ -158,7 +159,8 @@ static bool has_address(const ptx_instruction *text) {
 static value unknown_result(const instruction *op) {
     value result = value_unknown(reason_for(op->t, REASON_OPERATION, op->text->opcode));
     for (uint32_t i = op->text->operand_count; i-- > 1;) {
-        value source = op->text->operands[i].kind == OPERAND_REGISTER ? instruction_read(op, i, 64) : value_of(NODE_FALSE);
+        value source =
+            op->text->operands[i].kind == OPERAND_REGISTER ? instruction_read(op, i, 64) : value_of(NODE_FALSE);
         result.reason = source.unknown == NODE_TRUE && source.reason ? source.reason : result.reason;
     }
     return result;

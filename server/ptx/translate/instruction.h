@@ -30,10 +30,12 @@ bool instruction_set_pair(const instruction *op, value first, value second);
 
 // Each gives false for a form that it does not model, whose results then become unknown.
 #define INSTRUCTION_ROUTINES(X)                                                                                \
-    X(move) X(binary) X(add) X(negate) X(invert) X(multiply) X(divide) X(extreme) X(absolute) X(shift)         \
-    X(funnel_shift) X(count_bits) X(find_bit) X(reverse_bits) X(extract_bits) X(insert_bits) X(permute)        \
-    X(logic_table) X(select) X(compare) X(convert) X(copy_sign) X(load) X(store) X(atomic)             \
-    X(barrier) X(fence) X(shuffle) X(vote) X(call) X(trap) X(unmodelled) X(test_space)
+    X(move)                                                                                                    \
+    X(binary)                                                                                                  \
+    X(add) X(negate) X(invert) X(multiply) X(divide) X(extreme) X(absolute) X(shift) X(funnel_shift)           \
+        X(count_bits) X(find_bit) X(reverse_bits) X(extract_bits) X(insert_bits) X(permute) X(logic_table)     \
+            X(select) X(compare) X(convert) X(copy_sign) X(load) X(store) X(atomic) X(barrier) X(fence)        \
+                X(shuffle) X(vote) X(call) X(trap) X(unmodelled) X(test_space)
 #define INSTRUCTION_DECLARE(name) bool run_##name(const instruction *op);
 INSTRUCTION_ROUTINES(INSTRUCTION_DECLARE)
 

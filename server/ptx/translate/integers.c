@@ -17,7 +17,8 @@ bool run_move(const instruction *op) {
     if (to->kind != OPERAND_VECTOR)
         return instruction_set(op, whole);
     for (uint32_t i = 0; i < to->count && to->count <= op->bits; i++)
-        operand_write(op->t, &to->items[i], value_field(op->t, whole, i * (op->bits / to->count), op->bits / to->count));
+        operand_write(op->t, &to->items[i],
+                      value_field(op->t, whole, i * (op->bits / to->count), op->bits / to->count));
     return to->count <= op->bits;
 }
 
@@ -52,13 +53,15 @@ static value high_product(const instruction *op, value a, value b) {
     translator *t = op->t;
     value high = value_op(t, OP_MUL_HIGH, 64, a, b);
     for (int turn = 0; op->is_signed && turn < 2; turn++)
-        high = value_op(t, OP_SUB, 64, high, value_op(t, OP_AND, 64, value_by(t, OP_SHR_S, 64, turn ? a : b, 63), turn ? b : a));
+        high = value_op(t, OP_SUB, 64, high,
+                        value_op(t, OP_AND, 64, value_by(t, OP_SHR_S, 64, turn ? a : b, 63), turn ? b : a));
     return high;
 }
 
 bool run_multiply(const instruction *op) {
     translator *t = op->t;
-    bool is_short = strstr(op->text->opcode, "24."), is_high = instruction_has(op, "hi"), is_wide = instruction_has(op, "wide");
+    bool is_short = strstr(op->text->opcode, "24."), is_high = instruction_has(op, "hi"),
+         is_wide = instruction_has(op, "wide");
     unsigned from = is_short ? 24 : op->bits, bits = is_wide ? 2 * op->bits : op->bits;
     unsigned working = is_high ? 64 : bits;
     if (bits > 64)
@@ -68,7 +71,8 @@ bool run_multiply(const instruction *op) {
     value product = is_high && bits == 64 ? high_product(op, a, b) : value_op(t, OP_MUL, working, a, b);
     if (is_high && bits < 64)
         product = value_field(t, product, is_short ? 16 : bits, bits);
-    return instruction_set(op, op->code == OP_ADD ? value_op(t, OP_ADD, bits, product, instruction_read(op, 3, bits)) : product);
+    return instruction_set(
+        op, op->code == OP_ADD ? value_op(t, OP_ADD, bits, product, instruction_read(op, 3, bits)) : product);
 }
 
 // A divisor that is unknown says nothing about indexing, so it is no finding.
@@ -76,7 +80,8 @@ bool run_divide(const instruction *op) {
     translator *t = op->t;
     value a = operand(op, 1), b = operand(op, 2);
     node_id is_zero = graph_and(t->g, graph_by(t->g, OP_EQ, op->bits, b.node, 0), graph_not(t->g, b.unknown));
-    site_add(t, (program_site){{.buffer = PROGRAM_NO_BUFFER, .kind = SITE_DIVISION}}, NODE_FALSE, is_zero);
+    site_add(t, (program_site){.access = {.buffer = PROGRAM_NO_BUFFER, .kind = SITE_DIVISION}}, NODE_FALSE,
+             is_zero);
     value quotient = value_op(t, op->is_signed ? OP_DIV_S : OP_DIV_U, op->bits, a, b);
     if (op->code == OP_DIV_U)
         return instruction_set(op, quotient);
@@ -93,7 +98,8 @@ bool run_extreme(const instruction *op) {
     value low = op->code == OP_LT_U ? a : b, high = op->code == OP_LT_U ? b : a;
     if (op->type.kind != 'f')
         return instruction_set(op, value_select(t, is_below(op, low, high), a, b));
-    value takes_first = value_op(t, OP_OR, 1, value_op(t, OP_FLOAT_LT, op->bits, low, high), real_is_nan(t, b, op->bits));
+    value takes_first =
+        value_op(t, OP_OR, 1, value_op(t, OP_FLOAT_LT, op->bits, low, high), real_is_nan(t, b, op->bits));
     return instruction_set(op, value_select(t, takes_first, a, b));
 }
 
@@ -105,10 +111,12 @@ enum { IF_BELOW = 1, IF_EQUAL = 2, IF_ABOVE = 4, IF_UNORDERED = 8 };
 
 static unsigned outcomes_of(const instruction *op) {
     // By the outcomes for which each holds.
-    static const char *const names[] = {"", "lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"};
+    static const char *const names[] = {"",    "lt",  "eq",  "le",  "gt",  "ne",  "ge", "num",
+                                        "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"};
     static const char *const unsigned_names[] = {"", "lo", "", "ls", "hi", "", "hs"};
     for (unsigned i = 1; i < COUNT_OF(names); i++)
-        if (instruction_has(op, names[i]) || (i < COUNT_OF(unsigned_names) && *unsigned_names[i] && instruction_has(op, unsigned_names[i])))
+        if (instruction_has(op, names[i]) ||
+            (i < COUNT_OF(unsigned_names) && *unsigned_names[i] && instruction_has(op, unsigned_names[i])))
             return i;
     return 0;
 }
@@ -130,7 +138,8 @@ bool run_compare(const instruction *op) {
     unsigned outcomes = outcomes_of(op);
     if (!outcomes || !type.kind || instruction_has(op, "ftz"))
         return false;
-    value holds = compare(t, type, outcomes, instruction_read(op, 1, type.bits), instruction_read(op, 2, type.bits));
+    value holds =
+        compare(t, type, outcomes, instruction_read(op, 1, type.bits), instruction_read(op, 2, type.bits));
     value fails = value_not(t, holds);
     if (op->text->operand_count > 3) {
         unsigned code = instruction_has(op, "and") ? OP_AND : instruction_has(op, "or") ? OP_OR : OP_XOR;
@@ -148,6 +157,8 @@ bool run_convert(const instruction *op) {
         return false;
     if (op->type.kind == 'f' || op->source.kind == 'f')
         return real_convert(op);
-    value result = value_resize(op->t, instruction_read(op, 1, op->source.bits), op->source.bits, op->bits, op->source.kind == 's');
-    return instruction_set(op, value_resize(op->t, result, op->bits, operand_bits(op->t, instruction_operand(op, 0)), op->is_signed));
+    value result = value_resize(op->t, instruction_read(op, 1, op->source.bits), op->source.bits, op->bits,
+                                op->source.kind == 's');
+    return instruction_set(op, value_resize(op->t, result, op->bits,
+                                            operand_bits(op->t, instruction_operand(op, 0)), op->is_signed));
 }

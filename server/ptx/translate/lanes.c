@@ -2,7 +2,8 @@
 #include "ptx/translate/instruction.h"
 
 static void add_sync(translator *t, unsigned kind, node_id mask) {
-    site_add(t, (program_site){{.buffer = PROGRAM_NO_BUFFER, .kind = (uint8_t)kind}}, mask, NODE_TRUE);
+    site_add(t, (program_site){.access = {.buffer = PROGRAM_NO_BUFFER, .kind = (uint8_t)kind}}, mask,
+             NODE_TRUE);
 }
 
 // What follows a barrier follows all before it, however many barriers an unknown has left in doubt.
@@ -50,7 +51,9 @@ bool run_fence(const instruction *op) {
 }
 
 static node_id across(translator *t, unsigned code, unsigned bits, node_id a, node_id lane) {
-    return code == NODE_SHUFFLE && a == NODE_FALSE ? a : graph_pure(t->g, (program_node){(uint8_t)code, (uint8_t)bits, .in = {a, lane}});
+    return code == NODE_SHUFFLE && a == NODE_FALSE
+               ? a
+               : graph_pure(t->g, (program_node){(uint8_t)code, (uint8_t)bits, .in = {a, lane}});
 }
 
 // The lane that a shuffle reads, and whether it is in range.
@@ -63,7 +66,11 @@ static value source_lane(const instruction *op, value *is_in_range) {
     bool is_up = instruction_has(op, "up");
     value source = instruction_has(op, "idx")
                        ? value_op(t, OP_OR, 32, first, value_op(t, OP_AND, 32, given, within))
-                       : value_op(t, is_up ? OP_SUB : instruction_has(op, "down") ? OP_ADD : OP_XOR, 32, lane, given);
+                       : value_op(t,
+                                  is_up                         ? OP_SUB
+                                  : instruction_has(op, "down") ? OP_ADD
+                                                                : OP_XOR,
+                                  32, lane, given);
     *is_in_range = value_op(t, OP_GE_S, 32, is_up ? source : bound, is_up ? bound : source);
     return value_select(t, *is_in_range, source, lane);
 }
@@ -76,12 +83,15 @@ bool run_shuffle(const instruction *op) {
     value received = value_of(across(t, NODE_SHUFFLE, 32, sent.node, lane.node));
     received.targets = sent.targets;
     received = value_unless(t, received, graph_not(g, across(t, NODE_SHUFFLE, 1, is_offered, lane.node)),
-                            sent.unknown != NODE_FALSE ? sent.reason : reason_for(t, REASON_OPERATION, "a shuffle from an idle lane"));
+                            sent.unknown != NODE_FALSE
+                                ? sent.reason
+                                : reason_for(t, REASON_OPERATION, "a shuffle from an idle lane"));
     return instruction_set_pair(op, value_unless(t, received, lane.unknown, lane.reason), is_in_range);
 }
 
 static value ballot(translator *t, node_id holds, value mask) {
-    return value_op(t, OP_AND, 32, value_of(across(t, NODE_BALLOT, 32, graph_and(t->g, t->at.may, holds), NODE_FALSE)), mask);
+    return value_op(t, OP_AND, 32,
+                    value_of(across(t, NODE_BALLOT, 32, graph_and(t->g, t->at.may, holds), NODE_FALSE)), mask);
 }
 
 bool run_vote(const instruction *op) {
@@ -95,9 +105,12 @@ bool run_vote(const instruction *op) {
     value result = instruction_has(op, "ballot") ? yes : instruction_has(op, "any") ? any : all;
     if (instruction_has(op, "uni"))
         result = value_op(t, OP_OR, 1, all, value_not(t, any));
-    node_id is_unsure = graph_or(g, holds.unknown, t->at.may == t->at.sure ? NODE_FALSE : graph_not(g, t->at.sure));
+    node_id is_unsure =
+        graph_or(g, holds.unknown, t->at.may == t->at.sure ? NODE_FALSE : graph_not(g, t->at.sure));
     if (is_unsure != NODE_FALSE)
         result = value_unless(t, result, value_by(t, OP_NE, 32, ballot(t, is_unsure, mask), 0).node,
-                              holds.unknown != NODE_FALSE ? holds.reason : t->at.doubts ? t->at.doubts->reason : 0);
+                              holds.unknown != NODE_FALSE ? holds.reason
+                              : t->at.doubts              ? t->at.doubts->reason
+                                                          : 0);
     return instruction_set(op, result);
 }

@@ -14,8 +14,17 @@ typedef struct {
     path entry, head;
     const path *latch;
     uint32_t variables; // of the varying cells, that this walk began with
-    LIST(struct assignment { node_id variable; node_id next; }) assignments;
-    LIST(struct result { path *exit; uint32_t cell; value held; }) results;
+    LIST(struct assignment {
+        node_id variable;
+        node_id next;
+    })
+    assignments;
+    LIST(struct result {
+        path *exit;
+        uint32_t cell;
+        value held;
+    })
+    results;
     // Of the exit that is being held.
     const path *leaving;
     path *exit;
@@ -34,7 +43,8 @@ static void open_variables(looper *job) {
         unsigned width = MAX(fact->width, graph_at(t->g, first.node)->width);
         value held = {graph_variable(t->g, first.node, width),
                       fact->knowing_varies ? graph_variable(t->g, first.unknown, 1) : first.unknown,
-                      targets_join(t, first.targets, fact->targets), fact->reason ? fact->reason : first.reason, 0};
+                      targets_join(t, first.targets, fact->targets), fact->reason ? fact->reason : first.reason,
+                      0};
         held.clear = held.unknown == NODE_FALSE ? ~0ULL : 0;
         path_write(t, &job->head, fact->cell, held);
     }
@@ -84,7 +94,8 @@ static void hold_cell(void *context, uint32_t cell) {
         return;
     uint32_t reason = job->facts->doubt_reason;
     kept.node = graph_variable(t->g, NODE_FALSE, graph_at(t->g, now.node)->width);
-    bool holds_knowing = is_inside(t, now.unknown) || (reason && cell >= CELL_FIRST_FREE && now.unknown != NODE_TRUE);
+    bool holds_knowing =
+        is_inside(t, now.unknown) || (reason && cell >= CELL_FIRST_FREE && now.unknown != NODE_TRUE);
     kept.unknown = holds_knowing ? graph_variable(t->g, NODE_FALSE, 1) : now.unknown;
     value next = path_choose(t, cell, job->leaving->may, now, job->has_left, kept, reason);
     assign(job, kept.node, next.node);
@@ -142,8 +153,10 @@ static node_id widen(looper *job, const loop_watch *watch, node_id may_leave, no
         return NODE_FALSE;
     node_id spent = graph_variable(g, NODE_FALSE, 32), limit = graph_constant(g, PATIENCE);
     node_id is_blind = graph_and(g, may_leave, graph_not(g, watch->sighted));
-    node_id before = graph_select(g, is_blind, graph_select(g, watch->hinted, graph_by(g, OP_ADD, 32, spent, 1), limit), spent);
-    node_id next = graph_select(g, graph_op(g, OP_GE_U, 32, spent, limit), graph_by(g, OP_ADD, 32, spent, 1), before);
+    node_id before = graph_select(
+        g, is_blind, graph_select(g, watch->hinted, graph_by(g, OP_ADD, 32, spent, 1), limit), spent);
+    node_id next =
+        graph_select(g, graph_op(g, OP_GE_U, 32, spent, limit), graph_by(g, OP_ADD, 32, spent, 1), before);
     assign(job, spent, next);
     *goes_on = graph_and(g, *goes_on, graph_by(g, OP_LT_U, 32, next, PATIENCE + 2));
     node_id is_widened = graph_op(g, OP_GE_U, 32, next, limit);
@@ -159,7 +172,7 @@ static void close_loop(looper *job, const flow_region *region, node_id goes_on) 
     translator *t = job->t;
     graph *g = t->g;
     LIST_EACH(each, job->assignments)
-        graph_assign(g, each->variable, each->next);
+    graph_assign(g, each->variable, each->next);
     uint32_t loop = g->loop;
     const flow_block *head = &t->flow.blocks.items[region->head];
     const flow_frame *frame = &t->flow.frames.items[head->frame];
@@ -191,7 +204,9 @@ path *walk_loop(translator *t, uint32_t region_id, path entry, uint32_t ends_at)
     graph_open_loop(g);
     bool is_doubtful = job.facts->doubt_reason;
     node_id active = job.head.may = graph_variable(g, entry.may, 1);
-    job.head.sure = is_doubtful ? graph_variable(g, entry.sure, 1) : entry.sure == entry.may ? active : graph_and(g, active, entry.sure);
+    job.head.sure = is_doubtful               ? graph_variable(g, entry.sure, 1)
+                    : entry.sure == entry.may ? active
+                                              : graph_and(g, active, entry.sure);
     if (is_doubtful)
         path_add_doubt(t, &job.head, FLOW_END, job.facts->doubt_reason);
     open_variables(&job);
@@ -205,7 +220,7 @@ path *walk_loop(translator *t, uint32_t region_id, path entry, uint32_t ends_at)
     job.latch = arrival_at(t, region->latch) ? arrival_at(t, region->latch) : &never;
     notice_doubt(&job, job.latch);
     LIST_EACH(id, region->exits)
-        notice_doubt(&job, arrival_at(t, *id));
+    notice_doubt(&job, arrival_at(t, *id));
     path *exits = ARENA_NEW(t->passing, path, region->exits.count);
     node_id goes_on = job.latch->may, may_leave = NODE_FALSE;
     for (uint32_t i = 0; i < region->exits.count; i++) {

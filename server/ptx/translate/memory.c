@@ -11,17 +11,25 @@ static const ptx_operand *item_of(const ptx_operand *data, unsigned which) {
 // False for a form that is not modelled.
 static bool prepare(const instruction *op, const ptx_operand *address, access_request *wanted) {
     translator *t = op->t;
-    wanted->count = instruction_has(op, "v2") ? 2 : instruction_has(op, "v4") ? 4 : instruction_has(op, "v8") ? 8 : 1;
+    wanted->count = instruction_has(op, "v2")   ? 2
+                    : instruction_has(op, "v4") ? 4
+                    : instruction_has(op, "v8") ? 8
+                                                : 1;
     wanted->item_bytes = MIN(op->bits, 64) / 8;
     wanted->count *= op->bits > 64 ? 2 : 1;
-    if (address->kind != OPERAND_ADDRESS || address->count != 1 || bits_count(op->bits) != 1 || op->bits < 8 || op->bits > 128 ||
-        wanted->count * wanted->item_bytes > WIDEST_ACCESS || instruction_has(op, "async") || instruction_has(op, "bulk"))
+    if (address->kind != OPERAND_ADDRESS || address->count != 1 || bits_count(op->bits) != 1 || op->bits < 8 ||
+        op->bits > 128 || wanted->count * wanted->item_bytes > WIDEST_ACCESS || instruction_has(op, "async") ||
+        instruction_has(op, "bulk"))
         return false;
-    wanted->is_ordering = instruction_has(op, "acquire") || instruction_has(op, "release") || instruction_has(op, "acq_rel");
-    wanted->is_volatile = wanted->kind != ACCESS_ATOMIC && (wanted->is_ordering || instruction_has(op, "volatile") || instruction_has(op, "relaxed"));
+    wanted->is_ordering =
+        instruction_has(op, "acquire") || instruction_has(op, "release") || instruction_has(op, "acq_rel");
+    wanted->is_volatile =
+        wanted->kind != ACCESS_ATOMIC &&
+        (wanted->is_ordering || instruction_has(op, "volatile") || instruction_has(op, "relaxed"));
     unsigned bits = wanted->address_bits = MAX(operand_bits(t, address->items), 32);
     value base = operand_read(t, address->items, bits);
-    wanted->address = bits == 64 ? object_settle(t, base, address->value) : value_by(t, OP_ADD, bits, base, address->value);
+    wanted->address =
+        bits == 64 ? object_settle(t, base, address->value) : value_by(t, OP_ADD, bits, base, address->value);
     return true;
 }
 
@@ -35,7 +43,9 @@ bool run_load(const instruction *op) {
     if (op->bits > 64 || (data->kind == OPERAND_VECTOR ? data->count : 1) != wanted.count)
         return false;
     for (unsigned i = 0; i < wanted.count; i++)
-        operand_write(op->t, item_of(data, i), value_resize(op->t, items[i], op->bits, operand_bits(op->t, item_of(data, i)), op->is_signed));
+        operand_write(
+            op->t, item_of(data, i),
+            value_resize(op->t, items[i], op->bits, operand_bits(op->t, item_of(data, i)), op->is_signed));
     return true;
 }
 
@@ -45,8 +55,9 @@ static bool change(const instruction *op, access_kind kind, unsigned address) {
     if (!prepare(op, instruction_operand(op, address), &wanted))
         return false;
     for (unsigned i = 0; i < wanted.count; i++)
-        items[i] = kind == ACCESS_WRITE && op->bits <= 64 ? operand_read(op->t, item_of(instruction_operand(op, 1), i), op->bits)
-                                                          : value_unknown(reason_for(op->t, REASON_OPERATION, op->text->opcode));
+        items[i] = kind == ACCESS_WRITE && op->bits <= 64
+                       ? operand_read(op->t, item_of(instruction_operand(op, 1), i), op->bits)
+                       : value_unknown(reason_for(op->t, REASON_OPERATION, op->text->opcode));
     access_run(op->t, &wanted);
     return true;
 }
@@ -58,7 +69,8 @@ bool run_store(const instruction *op) {
 bool run_atomic(const instruction *op) {
     if (!change(op, ACCESS_ATOMIC, flow_is_named(op->text, "atom")))
         return run_unmodelled(op);
-    return instruction_operand(op, 0)->kind == OPERAND_REGISTER && instruction_set(op, value_unknown(reason_for(op->t, REASON_ATOMIC, NULL)));
+    return instruction_operand(op, 0)->kind == OPERAND_REGISTER &&
+           instruction_set(op, value_unknown(reason_for(op->t, REASON_ATOMIC, NULL)));
 }
 
 bool run_test_space(const instruction *op) {
@@ -67,7 +79,9 @@ bool run_test_space(const instruction *op) {
     if (set.count != 1 || object_at(t, set.objects[0])->kind != OBJECT_BUFFER)
         return false;
     ptx_space space = t->g->code->buffers.items[object_at(t, set.objects[0])->buffer].space;
-    return instruction_set(op, value_of(instruction_has(op, space == SPACE_SHARED ? "shared" : space == SPACE_GLOBAL ? "global" : "const")));
+    return instruction_set(op, value_of(instruction_has(op, space == SPACE_SHARED   ? "shared"
+                                                            : space == SPACE_GLOBAL ? "global"
+                                                                                    : "const")));
 }
 
 bool run_unmodelled(const instruction *op) {
@@ -76,7 +90,8 @@ bool run_unmodelled(const instruction *op) {
     for (uint32_t i = 0; i < op->text->operand_count; i++) {
         const ptx_operand *address = &op->text->operands[i];
         if (address->kind == OPERAND_ADDRESS && address->count > 0)
-            access_escape(t, operand_read(t, address->items, 64).targets, reason_for(t, REASON_OPERATION, op->text->opcode));
+            access_escape(t, operand_read(t, address->items, 64).targets,
+                          reason_for(t, REASON_OPERATION, op->text->opcode));
     }
     return false;
 }
@@ -84,7 +99,8 @@ bool run_unmodelled(const instruction *op) {
 // An assertion about data is taken at its word.
 bool run_trap(const instruction *op) {
     translator *t = op->t;
-    site_add(t, (program_site){{.buffer = PROGRAM_NO_BUFFER, .kind = SITE_ASSERTION}}, NODE_FALSE, t->at.sure);
+    site_add(t, (program_site){.access = {.buffer = PROGRAM_NO_BUFFER, .kind = SITE_ASSERTION}}, NODE_FALSE,
+             t->at.sure);
     return true;
 }
 
@@ -101,8 +117,11 @@ bool run_call(const instruction *op) {
     static const char *const harmless[] = {"vprintf", "malloc", "free", NULL};
     translator *t = op->t;
     flow_call call = flow_read_call(op->text);
-    const ptx_function *callee = call.target.kind == OPERAND_FUNCTION ? &t->module->functions.items[call.target.id] : NULL;
-    const char *name = !callee ? "a call through a pointer" : callee->has_body ? "deep recursion" : callee->symbol;
+    const ptx_function *callee =
+        call.target.kind == OPERAND_FUNCTION ? &t->module->functions.items[call.target.id] : NULL;
+    const char *name = !callee            ? "a call through a pointer"
+                       : callee->has_body ? "deep recursion"
+                                          : callee->symbol;
     if (strcmp(name, "__assertfail") == 0)
         return run_trap(op);
     uint32_t reason = reason_for(t, REASON_OPERATION, name);

@@ -53,11 +53,12 @@ static bool descends_from(const nester *job, uint32_t id, uint32_t ancestor) {
 static bool gather_loop(nester *job, uint32_t head) {
     LIST(uint32_t) pending = {0};
     LIST_EACH(source, job->visits[head].sources)
-        if (descends_from(job, *source, head))
-            LIST_ADD(job->memory, pending, *source);
+    if (descends_from(job, *source, head))
+        LIST_ADD(job->memory, pending, *source);
     if (pending.count == 0)
         return true;
-    uint32_t loop = block_of(job, head)->region = LIST_ADD(job->memory, job->made->regions, (flow_region){.head = head});
+    uint32_t loop = block_of(job, head)->region =
+        LIST_ADD(job->memory, job->made->regions, (flow_region){.head = head});
     while (pending.count > 0) {
         uint32_t id = pending.items[--pending.count], outermost = block_of(job, id)->region, depth = 0;
         for (; region_of(job, outermost)->parent; outermost = region_of(job, outermost)->parent)
@@ -74,7 +75,7 @@ static bool gather_loop(nester *job, uint32_t head) {
         if (!descends_from(job, id, head))
             return false;
         LIST_EACH(source, job->visits[id].sources)
-            LIST_ADD(job->memory, pending, *source);
+        LIST_ADD(job->memory, pending, *source);
     }
     return true;
 }
@@ -128,8 +129,9 @@ static void find_joins(nester *job, const flow_region *region) {
         block->joins_at = block->edges.count ? block->edges.items[0].to : region->sink;
         LIST_EACH(edge, block->edges) {
             for (uint32_t other = edge->to; other != block->joins_at;) {
-                uint32_t *earlier =
-                    block_of(job, other)->order < block_of(job, block->joins_at)->order ? &other : &block->joins_at;
+                uint32_t *earlier = block_of(job, other)->order < block_of(job, block->joins_at)->order
+                                        ? &other
+                                        : &block->joins_at;
                 *earlier = block_of(job, *earlier)->joins_at;
             }
         }
@@ -141,8 +143,8 @@ bool flow_nest(arena *memory, flow *made) {
     LIST_ADD(memory, made->regions, (flow_region){.head = FLOW_START, .sink = FLOW_END});
     search(&job);
     LIST_EACH(id, job.finished)
-        if (!gather_loop(&job, *id))
-            return false;
+    if (!gather_loop(&job, *id))
+        return false;
     frame_loops(&job);
     for (uint32_t at = job.finished.count; at-- > 0;) {
         uint32_t id = job.finished.items[at], region = block_of(&job, id)->region;
@@ -150,11 +152,11 @@ bool flow_nest(arena *memory, flow *made) {
             add_member(&job, region_of(&job, region)->whole);
         add_member(&job, id);
         LIST_EACH(edge, block_of(&job, id)->edges)
-            edge->to = aim(&job, region, edge->to);
+        edge->to = aim(&job, region, edge->to);
     }
     LIST_EACH(region, made->regions) {
         LIST_EACH(exit, region->exits)
-            add_member(&job, *exit);
+        add_member(&job, *exit);
         if (region->latch)
             add_member(&job, region->latch);
         add_member(&job, region->sink);

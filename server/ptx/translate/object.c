@@ -55,7 +55,8 @@ static uint32_t add_private(translator *t, uint64_t bytes, uint32_t memory, bool
 void objects_start(translator *t) {
     LIST_ADD(t->lasting, t->sets, (target_set){0});
     LIST_EACH(argument, t->shape->buffers) {
-        uint32_t memory = add_buffer(t, (program_buffer){argument->name, SPACE_GLOBAL, argument->element_bytes, argument->counts_bytes, .is_listed = true});
+        uint32_t memory = add_buffer(t, (program_buffer){argument->name, SPACE_GLOBAL, argument->element_bytes,
+                                                         argument->counts_bytes, .is_listed = true});
         add_object(t, (object){OBJECT_BUFFER, .buffer = memory, .has_values = argument->has_values}, false);
     }
     for (uint32_t i = 0; i < t->shape->fields.count; i++)
@@ -71,9 +72,14 @@ static uint64_t element_bytes_of(const ptx_type *type) {
 
 static uint32_t add_variable(translator *t, const ptx_variable *variable) {
     bool is_shared = variable->space == SPACE_SHARED;
-    bool is_library = t->notes ? !variable->is_users && !is_shared : strncmp(variable->symbol, "__cudart", 8) == 0;
-    program_buffer memory = {variable->name, variable->space, MAX(variable->item_bytes, 1),
-                             variable->declared == TYPE_OPAQUE, !is_library, variable->bytes};
+    bool is_library =
+        t->notes ? !variable->is_users && !is_shared : strncmp(variable->symbol, "__cudart", 8) == 0;
+    program_buffer memory = {variable->name,
+                             variable->space,
+                             MAX(variable->item_bytes, 1),
+                             variable->declared == TYPE_OPAQUE,
+                             !is_library,
+                             .bytes = variable->bytes};
     memory.is_dynamic = is_shared && variable->bytes == 0;
     memory.constants = variable->initial ? variable : NULL;
     if (variable->type) {
@@ -84,8 +90,12 @@ static uint32_t add_variable(translator *t, const ptx_variable *variable) {
         memory.element_bytes = t->notes ? variable->alignment : 1;
         memory.counts_bytes = !t->notes;
     }
-    object made = {OBJECT_BUFFER, .bytes = memory.bytes, .buffer = add_buffer(t, memory), .is_library = is_library,
-                   .size_input = memory.is_dynamic ? INPUT_SHARED_BYTES : 0, .has_values = memory.constants};
+    object made = {OBJECT_BUFFER,
+                   .bytes = memory.bytes,
+                   .buffer = add_buffer(t, memory),
+                   .is_library = is_library,
+                   .size_input = memory.is_dynamic ? INPUT_SHARED_BYTES : 0,
+                   .has_values = memory.constants};
     return add_object(t, made, is_shared);
 }
 
@@ -93,7 +103,8 @@ static uint32_t add_variable(translator *t, const ptx_variable *variable) {
 static bool find_in_caller(const flow_frame *frame, uint32_t *variable) {
     flow_call call = flow_read_call(frame->call);
     for (int is_result = 0; is_result < 2; is_result++) {
-        const uint32_t *declared = is_result ? frame->function->results.items : frame->function->parameters.items;
+        const uint32_t *declared =
+            is_result ? frame->function->results.items : frame->function->parameters.items;
         const ptx_operand *passed = is_result ? &call.results : &call.arguments;
         for (uint32_t i = 0; i < passed->count; i++) {
             if (declared[i] == *variable) {
@@ -117,12 +128,17 @@ uint32_t object_of_variable(translator *t, uint32_t id) {
         frame = t->flow.frames.items[frame].caller;
     variable = &t->module->variables.items[id];
     // All arrays of dynamic shared memory start at the same place.
-    uint64_t *known = variable->space == SPACE_SHARED && variable->bytes == 0 ? known_object(t, KEY_DYNAMIC, 0, 0)
-                                                                              : known_object(t, KEY_VARIABLE, frame, id);
+    uint64_t *known = variable->space == SPACE_SHARED && variable->bytes == 0
+                          ? known_object(t, KEY_DYNAMIC, 0, 0)
+                          : known_object(t, KEY_VARIABLE, frame, id);
     if (!*known && variable->space == SPACE_LOCAL)
-        *known = 1 + add_object(t, (object){OBJECT_FRAME, .bytes = variable->bytes, .frame = frame, .variable = id}, false);
+        *known =
+            1 + add_object(t, (object){OBJECT_FRAME, .bytes = variable->bytes, .frame = frame, .variable = id},
+                           false);
     else if (!*known && is_private)
-        *known = 1 + add_private(t, variable->bytes, frame ? PROGRAM_NO_BUFFER : add_unlisted(t, variable->name, variable->bytes), false);
+        *known = 1 + add_private(t, variable->bytes,
+                                 frame ? PROGRAM_NO_BUFFER : add_unlisted(t, variable->name, variable->bytes),
+                                 false);
     else if (!*known)
         *known = 1 + add_variable(t, variable);
     return (uint32_t)*known - 1;
@@ -131,7 +147,8 @@ uint32_t object_of_variable(translator *t, uint32_t id) {
 uint32_t object_of_null(translator *t, uint32_t parameter) {
     uint64_t *known = known_object(t, KEY_NULL, 0, parameter);
     if (!*known) {
-        program_buffer none = {t->module->variables.items[parameter].name, SPACE_GLOBAL, 1, true, .is_null = true};
+        program_buffer none = {t->module->variables.items[parameter].name, SPACE_GLOBAL, 1, true,
+                               .is_null = true};
         *known = 1 + add_object(t, (object){OBJECT_BUFFER, .buffer = add_buffer(t, none)}, false);
         object_at(t, (uint32_t)*known - 1)->base = 0;
     }
@@ -151,8 +168,9 @@ static uint32_t object_of_local(translator *t, uint32_t frame, const ptx_local *
     uint64_t *known = known_object(t, KEY_LOCAL, frame, (uint64_t)(local - call->function->locals.items));
     uint64_t *memory = keymap_at(t->lasting, &t->buffer_of, (uintptr_t)local);
     if (!*memory)
-        *memory = 1 + add_buffer(t, (program_buffer){local->name, SPACE_LOCAL, element_bytes_of(local->type), false,
-                                                     local->is_users && local->type->kind == TYPE_ARRAY, local->type->bytes});
+        *memory = 1 + add_buffer(t, (program_buffer){local->name, SPACE_LOCAL, element_bytes_of(local->type),
+                                                     false, local->is_users && local->type->kind == TYPE_ARRAY,
+                                                     .bytes = local->type->bytes});
     if (!*known)
         *known = 1 + add_private(t, local->type->bytes, (uint32_t)*memory - 1, !local->is_users);
     return (uint32_t)*known - 1;
@@ -165,14 +183,19 @@ static const ptx_local *overrun_array(translator *t, const object *frame, uint64
     for (uint32_t i = 0; t->notes && i < t->notes->subscript_count; i++) {
         const compiler_subscript *note = &t->notes->subscripts[i];
         LIST_EACH(local, function->locals) {
-            if (note->line != t->g->line || local->frame != frame->variable || strcmp(local->name, note->array) != 0 ||
-                local->type->kind != TYPE_ARRAY || offset - local->offset < local->type->bytes)
+            if (note->line != t->g->line || local->frame != frame->variable ||
+                strcmp(local->name, note->array) != 0 || local->type->kind != TYPE_ARRAY ||
+                offset - local->offset < local->type->bytes)
                 continue;
             uint64_t item_bytes = local->type->target->bytes;
             if (!note->has_index && !note->is_address)
-                site_add(t, (program_site){{.buffer = object_at(t, object_of_local(t, frame->frame, local))->buffer, .kind = SITE_SUBSCRIPT}},
+                site_add(t,
+                         (program_site){
+                             .access = {.buffer = object_at(t, object_of_local(t, frame->frame, local))->buffer,
+                                        .kind = SITE_SUBSCRIPT}},
                          NODE_FALSE, NODE_TRUE);
-            else if (note->has_index && offset - local->offset - (uint64_t)note->index * item_bytes < item_bytes)
+            else if (note->has_index &&
+                     offset - local->offset - (uint64_t)note->index * item_bytes < item_bytes)
                 return local;
         }
     }
@@ -183,7 +206,8 @@ static const ptx_local *overrun_array(translator *t, const object *frame, uint64
 static value point_into_frame(translator *t, object frame, uint64_t offset) {
     const flow_frame *call = &t->flow.frames.items[frame.frame];
     const ptx_local *found = overrun_array(t, &frame, offset);
-    uint64_t start = 0, end = frame.bytes, nearest = (int64_t)offset < 0 ? 0 : MIN(offset, MAX(frame.bytes, 1) - 1);
+    uint64_t start = 0, end = frame.bytes,
+             nearest = (int64_t)offset < 0 ? 0 : MIN(offset, MAX(frame.bytes, 1) - 1);
     LIST_EACH(local, call->function->locals) {
         if (local->frame != frame.variable || found)
             continue;
@@ -196,9 +220,11 @@ static value point_into_frame(translator *t, object frame, uint64_t offset) {
     }
     if (found)
         return object_pointer(t, object_of_local(t, frame.frame, found), offset - found->offset);
-    uint64_t *known = known_object(t, KEY_SPARE, frame.frame, (uint64_t)(frame.variable & 0xFFFF) << 20 | (start & 0xFFFFF));
+    uint64_t *known =
+        known_object(t, KEY_SPARE, frame.frame, (uint64_t)(frame.variable & 0xFFFF) << 20 | (start & 0xFFFFF));
     if (!*known)
-        *known = 1 + add_private(t, end - start, add_unlisted(t, "local memory", end - start), call->outline->is_library);
+        *known = 1 + add_private(t, end - start, add_unlisted(t, "local memory", end - start),
+                                 call->outline->is_library);
     return object_pointer(t, (uint32_t)*known - 1, offset - start);
 }
 

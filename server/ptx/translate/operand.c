@@ -18,8 +18,9 @@ static frame_state *frame_of(translator *t) {
 
 static value read_register(translator *t, uint32_t id) {
     const frame_state *state = frame_of(t);
-    return t->flow.frames.items[t->frame].outline->is_short_lived[id] ? state->short_lived[id]
-                                                                      : path_read(&t->at, state->first_cell + id);
+    return t->flow.frames.items[t->frame].outline->is_short_lived[id]
+               ? state->short_lived[id]
+               : path_read(&t->at, state->first_cell + id);
 }
 
 static value leaf(translator *t, unsigned code, uint64_t number) {
@@ -39,7 +40,8 @@ static bool read_position(translator *t, const char *name, size_t length, unsign
     else if (IS("%clusterid") || IS("%nclusterid"))
         *result = value_op(t, OP_DIV_U, 32, IS("%clusterid") ? block : grid, cluster);
     else if (IS("%cluster_ctaid"))
-        *result = value_op(t, OP_SUB, 32, block, value_op(t, OP_MUL, 32, value_op(t, OP_DIV_U, 32, block, cluster), cluster));
+        *result = value_op(t, OP_SUB, 32, block,
+                           value_op(t, OP_MUL, 32, value_op(t, OP_DIV_U, 32, block, cluster), cluster));
     else if (IS("%cluster_nctaid"))
         *result = cluster;
     else
@@ -66,14 +68,21 @@ static value read_special(translator *t, const char *name) {
     static const struct {
         const char *name;
         uint32_t first, flipped;
-    } lane_masks[] = {{"%lanemask_eq", 1, 0}, {"%lanemask_ge", ~0U, 0}, {"%lanemask_gt", ~1U, 0}, {"%lanemask_lt", ~0U, ~0U}, {"%lanemask_le", ~1U, ~0U}};
+    } lane_masks[] = {{"%lanemask_eq", 1, 0},
+                      {"%lanemask_ge", ~0U, 0},
+                      {"%lanemask_gt", ~1U, 0},
+                      {"%lanemask_lt", ~0U, ~0U},
+                      {"%lanemask_le", ~1U, ~0U}};
     const char *dot = strchr(name, '.');
     value result;
-    if (dot && dot[1] >= 'x' && dot[1] <= 'z' && read_position(t, name, (size_t)(dot - name), (unsigned)(dot[1] - 'x'), &result))
+    if (dot && dot[1] >= 'x' && dot[1] <= 'z' &&
+        read_position(t, name, (size_t)(dot - name), (unsigned)(dot[1] - 'x'), &result))
         return result;
     for (size_t i = 0; i < COUNT_OF(lane_masks); i++)
         if (strcmp(name, lane_masks[i].name) == 0)
-            return value_by(t, OP_XOR, 32, value_op(t, OP_SHL, 32, value_constant(t, lane_masks[i].first), operand_lane(t)), lane_masks[i].flipped);
+            return value_by(t, OP_XOR, 32,
+                            value_op(t, OP_SHL, 32, value_constant(t, lane_masks[i].first), operand_lane(t)),
+                            lane_masks[i].flipped);
     if (strcmp(name, "%laneid") == 0)
         return operand_lane(t);
     if (strcmp(name, "%dynamic_smem_size") == 0)
@@ -95,9 +104,11 @@ static value read_whole(translator *t, const ptx_operand *operand, unsigned bits
     case OPERAND_INTEGER:
         return value_constant(t, bits == 1 ? operand->value != 0 : operand->value);
     case OPERAND_SINGLE:
-        return value_constant(t, bits == 64 ? bits_of_double(bits_to_float((uint32_t)operand->value)) : operand->value);
+        return value_constant(t, bits == 64 ? bits_of_double(bits_to_float((uint32_t)operand->value))
+                                            : operand->value);
     case OPERAND_DOUBLE:
-        return value_constant(t, bits == 32 ? bits_of_float((float)bits_to_double(operand->value)) : operand->value);
+        return value_constant(t, bits == 32 ? bits_of_float((float)bits_to_double(operand->value))
+                                            : operand->value);
     case OPERAND_SPECIAL:
         return read_special(t, operand->name);
     case OPERAND_VARIABLE:

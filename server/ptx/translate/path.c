@@ -84,13 +84,15 @@ void path_compare(const path *a, const path *b, void (*differs)(void *context, u
     compare(&(comparison){differs, context}, a->cells, b->cells, LEVELS, 0);
 }
 
-value path_choose(translator *t, uint32_t cell, node_id a_may, value a, node_id b_may, value b, uint32_t reason) {
+value path_choose(translator *t, uint32_t cell, node_id a_may, value a, node_id b_may, value b,
+                  uint32_t reason) {
     graph *g = t->g;
     if (!reason)
         return value_select(t, value_of(a_may), a, b);
     if (cell < CELL_FIRST_FREE) {
         node_id is_better = graph_op(g, cell == CELL_FEWEST_BARRIERS ? OP_LT_U : OP_GE_U, 32, a.node, b.node);
-        return value_select(t, value_of(graph_and(g, a_may, graph_or(g, is_better, graph_not(g, b_may)))), a, b);
+        return value_select(t, value_of(graph_and(g, a_may, graph_or(g, is_better, graph_not(g, b_may)))), a,
+                            b);
     }
     return value_select(t, (value){a_may, graph_and(g, a_may, b_may), .reason = reason}, a, b);
 }
@@ -105,7 +107,8 @@ typedef struct {
 static void merge_cell(void *context, uint32_t cell) {
     merger *job = context;
     path_write(job->t, job->merged, cell,
-               path_choose(job->t, cell, job->a->may, path_read(job->a, cell), job->b->may, path_read(job->b, cell), job->reason));
+               path_choose(job->t, cell, job->a->may, path_read(job->a, cell), job->b->may,
+                           path_read(job->b, cell), job->reason));
 }
 
 static const doubt *doubts_after(const doubt *open, uint32_t block) {

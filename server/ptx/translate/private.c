@@ -33,7 +33,8 @@ static unsigned cell_bytes(const object *own, uint64_t start) {
 }
 
 static uint32_t unset_reason(translator *t, const object *own) {
-    return reason_for(t, REASON_UNSET, own->buffer == PROGRAM_NO_BUFFER ? NULL : t->g->code->buffers.items[own->buffer].name);
+    return reason_for(t, REASON_UNSET,
+                      own->buffer == PROGRAM_NO_BUFFER ? NULL : t->g->code->buffers.items[own->buffer].name);
 }
 
 value private_load(translator *t, uint32_t id, value offset, unsigned bytes) {
@@ -45,7 +46,8 @@ value private_load(translator *t, uint32_t id, value offset, unsigned bytes) {
         load.code = NODE_LACKS;
         load.width = 1;
         loaded.targets = own->held.targets;
-        loaded = value_unless(t, loaded, graph_effect(g, load), own->held.reason ? own->held.reason : unset_reason(t, own));
+        loaded = value_unless(t, loaded, graph_effect(g, load),
+                              own->held.reason ? own->held.reason : unset_reason(t, own));
         return value_unless(t, loaded, offset.unknown, offset.reason);
     }
     uint64_t start = graph_at(g, offset.node)->value;
@@ -63,13 +65,16 @@ value private_load(translator *t, uint32_t id, value offset, unsigned bytes) {
     return loaded;
 }
 
-static void store_in_array(translator *t, object *own, value offset, unsigned bytes, value stored, node_id when) {
+static void store_in_array(translator *t, object *own, value offset, unsigned bytes, value stored,
+                           node_id when) {
     graph *g = t->g;
-    const node_id flags[] = {graph_and(g, t->at.may, when), graph_and(g, t->at.sure, when), stored.unknown, offset.unknown};
+    const node_id flags[] = {graph_and(g, t->at.may, when), graph_and(g, t->at.sure, when), stored.unknown,
+                             offset.unknown};
     node_id how = NODE_FALSE;
     for (unsigned i = 0; i < COUNT_OF(flags); i++)
         how = graph_op(g, OP_OR, 8, how, graph_by(g, OP_SHL, 8, flags[i], i));
-    graph_effect(g, (program_node){NODE_STORE, (uint8_t)(8 * bytes), .in = {offset.node, stored.node, how}, .value = array_of(t, own)});
+    graph_effect(g, (program_node){NODE_STORE, (uint8_t)(8 * bytes), .in = {offset.node, stored.node, how},
+                                   .value = array_of(t, own)});
     uint32_t targets = targets_join(t, own->held.targets, stored.targets);
     t->has_learned |= targets != own->held.targets;
     own->held.targets = targets;

@@ -43,7 +43,8 @@ bool real_arithmetic(const instruction *op, unsigned code) {
 
 bool run_copy_sign(const instruction *op) {
     value sign = value_by(op->t, OP_AND, op->bits, instruction_read(op, 1, op->bits), 1ULL << (op->bits - 1));
-    return instruction_set(op, value_op(op->t, OP_OR, op->bits, sign, real_absolute(op->t, instruction_read(op, 2, op->bits), op->bits)));
+    return instruction_set(op, value_op(op->t, OP_OR, op->bits, sign,
+                                        real_absolute(op->t, instruction_read(op, 2, op->bits), op->bits)));
 }
 
 // A float outside an integer type becomes the nearest value in it. GPUs differ on what a NaN becomes.
@@ -51,12 +52,15 @@ static value to_integer(const instruction *op, value real) {
     translator *t = op->t;
     value whole = unary(t, op->is_signed ? OP_FLOAT_TO_S : OP_FLOAT_TO_U, op->source.bits, real);
     if (op->bits < 64) {
-        value highest = value_constant(t, bits_mask(op->bits) >> op->is_signed), lowest = value_by(t, OP_XOR, 64, highest, ~0ULL);
-        whole = value_select(t, value_op(t, op->is_signed ? OP_LT_S : OP_LT_U, 64, whole, highest), whole, highest);
+        value highest = value_constant(t, bits_mask(op->bits) >> op->is_signed),
+              lowest = value_by(t, OP_XOR, 64, highest, ~0ULL);
+        whole =
+            value_select(t, value_op(t, op->is_signed ? OP_LT_S : OP_LT_U, 64, whole, highest), whole, highest);
         whole = op->is_signed ? value_select(t, value_op(t, OP_LT_S, 64, whole, lowest), lowest, whole) : whole;
     }
     whole = value_field(t, whole, 0, operand_bits(t, instruction_operand(op, 0)));
-    return value_unless(t, whole, real_is_nan(t, real, op->source.bits).node, reason_for(t, REASON_OPERATION, "a conversion of NaN"));
+    return value_unless(t, whole, real_is_nan(t, real, op->source.bits).node,
+                        reason_for(t, REASON_OPERATION, "a conversion of NaN"));
 }
 
 bool real_convert(const instruction *op) {
@@ -67,7 +71,8 @@ bool real_convert(const instruction *op) {
         return false;
     if (op->source.kind != 'f') {
         bool is_signed = op->source.kind == 's';
-        return instruction_set(op, unary(t, is_signed ? OP_FLOAT_OF_S : OP_FLOAT_OF_U, op->bits, value_resize(t, a, op->source.bits, 64, is_signed)));
+        return instruction_set(op, unary(t, is_signed ? OP_FLOAT_OF_S : OP_FLOAT_OF_U, op->bits,
+                                         value_resize(t, a, op->source.bits, 64, is_signed)));
     }
     for (unsigned i = 0; i < COUNT_OF(roundings); i++)
         if (instruction_has(op, roundings[i]))

@@ -21,8 +21,13 @@ static void bind_arguments(translator *t, const ptx_function *kernel) {
                 private_store(t, own, value_constant(t, at++), 1, value_of(NODE_FALSE), NODE_TRUE);
                 continue;
             }
-            value given = field->kind == FIELD_NUMBER ? value_of(graph_leaf(t->g, NODE_INPUT, 8 * field->bytes, INPUT_ARGUMENTS + next))
-                                                      : object_pointer(t, field->kind == FIELD_NULL ? object_of_null(t, variable) : field->buffer, 0);
+            value given =
+                field->kind == FIELD_UNKNOWN
+                    ? value_unknown(reason_for(t, REASON_OPERATION, "a float of 16 bits or fewer"))
+                : field->kind == FIELD_NUMBER
+                    ? value_of(graph_leaf(t->g, NODE_INPUT, 8 * field->bytes, INPUT_ARGUMENTS + next))
+                    : object_pointer(t, field->kind == FIELD_NULL ? object_of_null(t, variable) : field->buffer,
+                                     0);
             private_store(t, own, value_constant(t, at), field->bytes, given, NODE_TRUE);
             at += field->bytes;
             next++;
@@ -47,7 +52,7 @@ static void start_walk(translation *job) {
     arena_follow(&job->passing, &job->lasting);
     graph_start(t->g);
     LIST_EACH(each, t->objects)
-        each->array = 0;
+    each->array = 0;
     t->has_learned = t->has_recut = t->has_fence = t->has_atomic = false;
     t->sites_at_arrival = UINT32_MAX;
     t->frame = 0;
@@ -89,7 +94,13 @@ bool program_translate(program *code, const ptx_module *module, const ptx_functi
                        const program_shape *shape, const compiled_code *notes, problem *fault) {
     translation job = {.kernel = kernel};
     job.builder = (graph){.code = code, .scratch = &job.lasting};
-    job.state = (translator){&job.builder, module, shape, notes, .lasting = &job.lasting, .passing = &job.passing, .cell_count = CELL_FIRST_FREE};
+    job.state = (translator){&job.builder,
+                             module,
+                             shape,
+                             notes,
+                             .lasting = &job.lasting,
+                             .passing = &job.passing,
+                             .cell_count = CELL_FIRST_FREE};
     code->cluster = (axes){MAX(kernel->cluster[0], 1), MAX(kernel->cluster[1], 1), MAX(kernel->cluster[2], 1)};
     bool ok = arena_try(&code->memory, translate, &job, fault);
     arena_free(&job.passing);

@@ -1,6 +1,6 @@
 // What the parts of the translator share. It walks a kernel's flow once, with the state of each path, and adds
-// nodes to a graph. It hopes for the best (a cell keeps its value through a loop, nothing writes a buffer), notes
-// each hope that fails as a fact, and walks again until none does.
+// nodes to a graph. It hopes for the best (a cell keeps its value through a loop, nothing writes a buffer),
+// notes each hope that fails as a fact, and walks again until none does.
 #ifndef GRIDLENS_PTX_TRANSLATE_TRANSLATOR_H
 #define GRIDLENS_PTX_TRANSLATE_TRANSLATOR_H
 
@@ -35,8 +35,8 @@ typedef struct {
 typedef struct {
     enum { OBJECT_BUFFER, OBJECT_PRIVATE, OBJECT_FRAME, OBJECT_GRID_BARRIER } kind;
     uint64_t base, bytes;
-    uint32_t alone;  // the set of just this
-    uint32_t buffer; // or PROGRAM_NO_BUFFER, if its accesses need no check
+    uint32_t alone;      // the set of just this
+    uint32_t buffer;     // or PROGRAM_NO_BUFFER, if its accesses need no check
     uint32_t size_input; // or 0, if `bytes` is its size
     uint8_t span_bits;   // of the addresses that are nearer to its base than to another's
     bool is_library;
@@ -144,11 +144,13 @@ void path_add_doubt(translator *t, path *at, uint32_t ends_at, uint32_t reason);
 // Calls `differs` for each cell that may hold different values.
 void path_compare(const path *a, const path *b, void (*differs)(void *context, uint32_t cell), void *context);
 // What a cell holds for a thread that may have come either way. `reason` is 0 if none can have come both.
-value path_choose(translator *t, uint32_t cell, node_id a_may, value a, node_id b_may, value b, uint32_t reason);
+value path_choose(translator *t, uint32_t cell, node_id a_may, value a, node_id b_may, value b,
+                  uint32_t reason);
 // Merges the cells of the paths that meet at a block.
 path path_merge(translator *t, path *arrivals, uint32_t count, uint32_t block);
 
-// walk.c, loop.c. A walk leaves each block its merged path as its first arrival. A loop gives the path of each of its exits.
+// walk.c, loop.c. A walk leaves each block its merged path as its first arrival. A loop gives the path of each
+// of its exits.
 void walk_region(translator *t, uint32_t region, path entry);
 path *walk_loop(translator *t, uint32_t region, path entry, uint32_t ends_at);
 

@@ -18,7 +18,8 @@ uint32_t targets_join(translator *t, uint32_t a, uint32_t b) {
     target_set both = {ARENA_NEW(t->passing, uint32_t, first.count + second.count), 0};
     uint64_t key = ~0ULL;
     for (uint32_t i = 0, j = 0; i < first.count || j < second.count;) {
-        uint32_t next = MIN(i < first.count ? first.objects[i] : UINT32_MAX, j < second.count ? second.objects[j] : UINT32_MAX);
+        uint32_t next = MIN(i < first.count ? first.objects[i] : UINT32_MAX,
+                            j < second.count ? second.objects[j] : UINT32_MAX);
         i += i < first.count && first.objects[i] == next;
         j += j < second.count && second.objects[j] == next;
         key = visit_mix(key, both.objects[both.count++] = next);
@@ -27,7 +28,8 @@ uint32_t targets_join(translator *t, uint32_t a, uint32_t b) {
     if (!*known) {
         if (t->sets.count == MOST_SETS)
             graph_refuse(t->lasting);
-        both.objects = memcpy(ARENA_NEW(t->lasting, uint32_t, both.count), both.objects, both.count * sizeof *both.objects);
+        both.objects = memcpy(ARENA_NEW(t->lasting, uint32_t, both.count), both.objects,
+                              both.count * sizeof *both.objects);
         *known = LIST_ADD(t->lasting, t->sets, both);
     }
     return (uint32_t)*known;
@@ -88,20 +90,25 @@ static uint64_t clear_bits(const translator *t, unsigned code, unsigned bits, va
 static node_id logic_unknown(graph *g, unsigned code, value a, value b) {
     node_id a_yields = code == OP_AND ? a.node : graph_not(g, a.node);
     node_id b_yields = code == OP_AND ? b.node : graph_not(g, b.node);
-    return graph_or(g, graph_and(g, a.unknown, graph_or(g, b.unknown, b_yields)), graph_and(g, b.unknown, a_yields));
+    return graph_or(g, graph_and(g, a.unknown, graph_or(g, b.unknown, b_yields)),
+                    graph_and(g, b.unknown, a_yields));
 }
 
 value value_apply(translator *t, unsigned code, unsigned bits, value a, value b, value c) {
     graph *g = t->g;
     value result = value_of(graph_apply(g, code, bits, a.node, b.node, c.node));
-    bool is_distance = code == OP_SUB && a.targets && a.targets == b.targets && t->sets.items[a.targets].count == 1;
+    bool is_distance =
+        code == OP_SUB && a.targets && a.targets == b.targets && t->sets.items[a.targets].count == 1;
     if (!operation_is_comparison(code) && !is_distance)
         result.targets = targets_join(t, a.targets, b.targets);
     node_id unknown = graph_or(g, graph_or(g, a.unknown, b.unknown), c.unknown);
     if (unknown == NODE_FALSE || (result.clear = clear_bits(t, code, bits, a, b)) == ~0ULL)
         return result;
     result.unknown = bits == 1 && (code == OP_AND || code == OP_OR) ? logic_unknown(g, code, a, b) : unknown;
-    result.reason = a.unknown == unknown ? a.reason : b.unknown != NODE_FALSE ? b.reason : c.unknown != NODE_FALSE ? c.reason : a.reason;
+    result.reason = a.unknown == unknown      ? a.reason
+                    : b.unknown != NODE_FALSE ? b.reason
+                    : c.unknown != NODE_FALSE ? c.reason
+                                              : a.reason;
     return result;
 }
 
@@ -121,12 +128,14 @@ value value_select(translator *t, value condition, value yes, value no) {
     graph *g = t->g;
     if (condition.unknown == NODE_FALSE && graph_is_constant(g, condition.node))
         return condition.node == NODE_FALSE ? no : yes;
-    value result = {graph_select(g, condition.node, yes.node, no.node), graph_select(g, condition.node, yes.unknown, no.unknown),
-                    targets_join(t, yes.targets, no.targets), yes.unknown != NODE_FALSE && yes.reason ? yes.reason : no.reason,
-                    yes.clear & no.clear};
+    value result = {graph_select(g, condition.node, yes.node, no.node),
+                    graph_select(g, condition.node, yes.unknown, no.unknown),
+                    targets_join(t, yes.targets, no.targets),
+                    yes.unknown != NODE_FALSE && yes.reason ? yes.reason : no.reason, yes.clear & no.clear};
     if (condition.unknown == NODE_FALSE)
         return result;
-    node_id differ = graph_or(g, graph_or(g, yes.unknown, no.unknown), graph_op(g, OP_NE, 64, yes.node, no.node));
+    node_id differ =
+        graph_or(g, graph_or(g, yes.unknown, no.unknown), graph_op(g, OP_NE, 64, yes.node, no.node));
     return value_unless(t, result, graph_and(g, condition.unknown, differ), condition.reason);
 }
 

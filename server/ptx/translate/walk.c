@@ -1,5 +1,5 @@
-// walk_region: takes a region's blocks in order. A block is reached by the threads that took one of the branches
-// that decide on it, so threads that an unknown parted are sure again where its sides join.
+// walk_region: takes a region's blocks in order. A block is reached by the threads that took one of the
+// branches that decide on it, so threads that an unknown parted are sure again where its sides join.
 #include "ptx/translate/translator.h"
 
 static const flow_block *block_of(const translator *t, uint32_t id) {
@@ -16,7 +16,8 @@ void site_add(translator *t, program_site site, node_id offset, node_id when) {
 }
 
 void site_add_unmodelled(translator *t, const char *name) {
-    program_site site = {{.buffer = PROGRAM_NO_BUFFER, .kind = SITE_UNMODELLED}, .reason = {REASON_OPERATION, t->g->line, name}};
+    program_site site = {.access = {.buffer = PROGRAM_NO_BUFFER, .kind = SITE_UNMODELLED},
+                         .reason = {REASON_OPERATION, t->g->line, name}};
     site_add(t, site, NODE_FALSE, NODE_TRUE);
     t->g->code->has_hidden_order = true;
 }
@@ -39,7 +40,8 @@ static void take_edge(translator *t, const flow_block *block, const flow_edge *e
 static void run_guarded(translator *t, const ptx_instruction *instruction) {
     value guard = operand_read(t, &instruction->guard, 1);
     path before = t->at;
-    path sides[] = {path_branch(t, &before, value_not(t, guard), FLOW_START), path_branch(t, &before, guard, FLOW_START)};
+    path sides[] = {path_branch(t, &before, value_not(t, guard), FLOW_START),
+                    path_branch(t, &before, guard, FLOW_START)};
     t->at = sides[1];
     if (t->at.may != NODE_FALSE)
         instruction_run(t, instruction);
@@ -100,7 +102,8 @@ void walk_region(translator *t, uint32_t region_id, path entry) {
         state->arrivals.items[0] = t->at;
         if (block->kind == BLOCK_CODE)
             run_code(t, block);
-        const path *exits = block->kind == BLOCK_LOOP ? walk_loop(t, block->inner, t->at, block->joins_at) : NULL;
+        const path *exits =
+            block->kind == BLOCK_LOOP ? walk_loop(t, block->inner, t->at, block->joins_at) : NULL;
         for (uint32_t i = 0; exits && i < block->edges.count; i++)
             take_edge(t, block, &block->edges.items[i], exits[i]);
     }

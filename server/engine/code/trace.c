@@ -1,0 +1,275 @@
+#include "engine/code/trace.h"
+
+#include "base/keymap.h"
+#include "engine/code/finding.h"
+#include "engine/code/pass.h"
+
+typedef struct {
+    pass base;
+    inquiry run;
+    subject *about;
+    uint32_t memory;
+    uint64_t first, count;
+    void (*take)(pass_worker *worker, const site_visit *seen);
+    finding obstacle; // the first in launch order, if it has a site
+
+    uint64_t accesses; // that earlier blocks made
+
+    keymap owners_of; // each index, by its first place in the list
+    int64_t lowest, highest;
+    listed_owners *owners;
+    uint64_t from_block;
+    pthread_mutex_t lock;
+} tracer;
+
+typedef struct {
+    pass_worker base;
+    finding obstacle;
+    LIST(listed_access) accesses; // of this block
+    keymap hits;                  // of this block: a place in the list above a slot
+} trace_worker;
+
+static void keep_first(finding *first, finding other) {
+    if (other.sites[0] && (!first->sites[0] || other.threads[0] < first->threads[0]))
+        *first = other;
+}
+
+static void observe(void *context, const site_visit *seen) {
+    trace_worker *own = context;
+    tracer *job = (tracer *)own->base.owner;
+    if (site_is_access(seen->site)) {
+        job->take(&own->base, seen);
+        return;
+    }
+    uint32_t slot = 0;
+    while (!seen->may[slot])
+        slot++;
+    keep_first(&own->obstacle,
+               finding_of_hazard(seen->site, (visit_fault){1, 0, seen->first_thread + slot}, seen->sure[slot]));
+    pass_end_at(&job->base, seen->block + 1);
+}
+
+static void finish(pass_worker *worker) {
+    keep_first(&((tracer *)worker->owner)->obstacle, ((trace_worker *)worker)->obstacle);
+}
+
+static void refuse_obstacle(tracer *job) {
+    finding *found = &job->obstacle;
+    problem *fault = job->about->memory.fault;
+    if (found->sites[0]->access.buffer != PROGRAM_NO_BUFFER) {
+        found->memory = &job->run.code->buffers.items[job->memory];
+        found->buffer_name = found->memory->name;
+    }
+    finding_explain(job->about, found);
+    if (found->sites[0]->access.kind != SITE_STALL) {
+        problem_set(fault, PROBLEM_INVALID_REQUEST, "Not every index can be told. %s", found->message);
+    } else {
+        problem_set(fault, PROBLEM_TOO_MUCH_WORK,
+                    "A thread does not leave the loop on line %u. Check that it ends.", found->sites[0]->line);
+        limit_explain(fault, LIMIT_STEPS);
+    }
+    arena_refuse(&job->about->memory);
+}
+
+static void run_blocks(tracer *job, uint64_t first, uint64_t end) {
+    bool *sites = inquiry_choose_sites(&job->run);
+    LIST_EACH(site, job->run.code->sites) {
+        bool concerns_all = site->access.kind > SITE_SUBSCRIPT && site->access.buffer == PROGRAM_NO_BUFFER;
+        sites[site->access.id] =
+            (site->access.buffer == job->memory && site->access.kind != SITE_SUBSCRIPT) || concerns_all;
+    }
+    job->base.run = &job->run;
+    job->base.sites = sites;
+    job->base.worker_bytes = sizeof(trace_worker);
+    job->base.observe = observe;
+    job->base.finish = finish;
+    pass_run(&job->base, first, end);
+    if (job->obstacle.sites[0])
+        refuse_obstacle(job);
+}
+
+// The store does not move while this request alone uses it.
+static void *reserve(const tracer *job, arena *memory, uint64_t bytes) {
+    store *values = &job->about->job->values;
+    if (!store_hold(values, bytes, 2 * bytes, memory->fault))
+        arena_refuse(memory);
+    store_let_go(values);
+    return values->data;
+}
+
+static bool run_trace(tracer *job, void (*trace)(void *context), problem *fault) {
+    bool ok = arena_try(&job->about->memory, trace, job, fault);
+    inquiry_close(&job->run);
+    return ok;
+}
+
+static void take_indices(pass_worker *worker, const site_visit *seen) {
+    const tracer *job = (const tracer *)worker->owner;
+    int64_t *column = (int64_t *)(void *)job->about->job->values.data;
+    for (uint32_t i = 0; i < seen->count; i++)
+        if (seen->may[i] && seen->first_thread + i - job->first < job->count)
+            column[seen->first_thread + i - job->first] = (int64_t)seen->offsets[i];
+}
+
+static void list_indices(void *context) {
+    tracer *job = context;
+    uint64_t lanes = axes_volume(job->about->launch.block);
+    inquiry_open(&job->run, job->about, job->about->code, job->count);
+    int64_t *column = reserve(job, &job->about->memory, job->count * sizeof *column);
+    for (uint64_t i = 0; i < job->count; i++)
+        column[i] = LAYOUT_IDLE;
+    run_blocks(job, job->first / lanes, (job->first + job->count - 1) / lanes + 1);
+}
+
+bool trace_indices(subject *about, uint64_t first, uint64_t count, problem *fault) {
+    return !count || run_trace(&(tracer){.about = about, .first = first, .count = count, .take = take_indices},
+                               list_indices, fault);
+}
+
+static void take_accesses(pass_worker *worker, const site_visit *seen) {
+    trace_worker *own = (trace_worker *)worker;
+    const tracer *job = (const tracer *)worker->owner;
+    uint64_t element_bytes = job->run.code->buffers.items[job->memory].element_bytes;
+    for (uint32_t i = 0; i < seen->count; i++)
+        if (seen->may[i])
+            LIST_ADD(&worker->memory, own->accesses,
+                     (listed_access){seen->first_thread + i,
+                                     visit_element((int64_t)seen->offsets[i], element_bytes), seen->site->line,
+                                     seen->site->access.kind, seen->sure[i] != 0});
+}
+
+// A block's accesses come site by site, and are dealt out thread by thread.
+static void list_block(pass_worker *worker, uint64_t block) {
+    trace_worker *own = (trace_worker *)worker;
+    tracer *job = (tracer *)worker->owner;
+    uint32_t lanes = worker->machine.lanes;
+    own->accesses.count = 0;
+    interpreter_run(&worker->machine, block);
+    uint64_t next[LAUNCH_MOST_LANES + 1], end = job->accesses + own->accesses.count;
+    memset(next, 0, (lanes + 1) * sizeof *next);
+    LIST_EACH(access, own->accesses)
+    next[access->thread - block * lanes + 1]++;
+    next[0] = job->accesses;
+    for (uint32_t slot = 0; slot < lanes; slot++)
+        next[slot + 1] += next[slot];
+    listed_access *rows = end > job->first
+                              ? reserve(job, &worker->memory, MIN(end - job->first, job->count) * sizeof *rows)
+                              : NULL;
+    LIST_EACH(access, own->accesses) {
+        uint64_t row = next[access->thread - block * lanes]++;
+        if (rows && row >= job->first && row - job->first < job->count)
+            rows[row - job->first] = *access;
+    }
+    job->accesses = end;
+    if (end >= job->first && end - job->first >= job->count)
+        pass_end_at(&job->base, block + 1);
+}
+
+static void list_accesses(void *context) {
+    tracer *job = context;
+    inquiry_open(&job->run, job->about, job->about->code, 0);
+    run_blocks(job, 0, job->run.blocks);
+}
+
+bool trace_accesses(subject *about, uint32_t memory, uint64_t first, uint64_t *count, problem *fault) {
+    tracer job = {{.run_item = list_block, .is_serial = true},
+                  .about = about,
+                  .memory = memory,
+                  .first = first,
+                  .count = *count,
+                  .take = take_accesses};
+    bool ok = !*count || run_trace(&job, list_accesses, fault);
+    *count = MIN(*count, job.accesses - MIN(first, job.accesses));
+    return ok;
+}
+
+CORE_CLONED_WIDE static uint64_t count_near(const site_visit *seen, int64_t lowest, int64_t highest) {
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < seen->count; i++)
+        count += seen->may[i] & (seen->offsets[i] - (uint64_t)lowest <= (uint64_t)highest - (uint64_t)lowest);
+    return count;
+}
+
+static void take_owners(pass_worker *worker, const site_visit *seen) {
+    trace_worker *own = (trace_worker *)worker;
+    const tracer *job = (const tracer *)worker->owner;
+    uint64_t element_bytes = job->run.code->buffers.items[job->memory].element_bytes;
+    if (!count_near(seen, job->lowest, job->highest))
+        return;
+    for (uint32_t i = 0; i < seen->count; i++) {
+        int64_t offset = (int64_t)seen->offsets[i], last = visit_last(offset, seen->site->access);
+        if (element_bytes > 1) {
+            offset = visit_element(offset, element_bytes);
+            last = visit_element(last, element_bytes);
+        }
+        for (uint64_t more = 0; seen->may[i] && more <= (uint64_t)(last - offset); more++) {
+            const keymap_entry *asked = keymap_find(&job->owners_of, (uint64_t)offset + more);
+            if (asked)
+                keymap_at(&worker->memory, &own->hits, (asked->value - 1) * LAUNCH_MOST_LANES + i);
+        }
+    }
+}
+
+static void add_owner(listed_owners *found, uint64_t thread) {
+    uint64_t at = MIN(found->count, LOCATE_LISTED_OWNERS);
+    for (found->count++; at > 0 && found->threads[at - 1] > thread; at--)
+        if (at < LOCATE_LISTED_OWNERS)
+            found->threads[at] = found->threads[at - 1];
+    if (at < LOCATE_LISTED_OWNERS)
+        found->threads[at] = thread;
+}
+
+static void search_block(pass_worker *worker, uint64_t block) {
+    trace_worker *own = (trace_worker *)worker;
+    tracer *job = (tracer *)worker->owner;
+    interpreter_run(&worker->machine, block);
+    if (own->hits.entries.count == 0)
+        return;
+    pthread_mutex_lock(&job->lock);
+    LIST_EACH(hit, own->hits.entries) {
+        listed_owners *found = &job->owners[hit->key / LAUNCH_MOST_LANES];
+        add_owner(found, block * worker->machine.lanes + hit->key % LAUNCH_MOST_LANES);
+        found->in_block |= block == job->from_block;
+    }
+    pthread_mutex_unlock(&job->lock);
+    keymap_clear(&own->hits);
+}
+
+static int64_t byte_of(int64_t element, uint64_t element_bytes, int64_t more) {
+    __int128 byte = (__int128)element * element_bytes + more;
+    return (int64_t)MAX(MIN(byte, INT64_MAX), INT64_MIN);
+}
+
+static void list_owners(void *context) {
+    enum { WIDEST_ACCESS = 32 };
+    tracer *job = context;
+    arena *memory = &job->about->memory;
+    inquiry_open(&job->run, job->about, job->about->code, layout_threads(&job->about->launch));
+    uint64_t element_bytes = job->run.code->buffers.items[job->memory].element_bytes;
+    job->owners = reserve(job, memory, job->count * sizeof *job->owners);
+    // From the last, because each result is longer than the index that it overwrites.
+    for (uint64_t i = job->count; i-- > 0;) {
+        int64_t index;
+        memcpy(&index, (const char *)job->owners + i * sizeof index, sizeof index);
+        job->owners[i] = (listed_owners){.index = index};
+        *keymap_at(memory, &job->owners_of, (uint64_t)index) = i + 1;
+        job->lowest = MIN(job->lowest, byte_of(index, element_bytes, 1 - WIDEST_ACCESS));
+        job->highest = MAX(job->highest, byte_of(index, element_bytes, (int64_t)element_bytes - 1));
+    }
+    run_blocks(job, 0, job->run.blocks);
+    for (uint64_t i = 0; job->owners_of.entries.count < job->count && i < job->count; i++)
+        job->owners[i] = job->owners[keymap_find(&job->owners_of, (uint64_t)job->owners[i].index)->value - 1];
+}
+
+bool trace_owners(subject *about, uint32_t memory, uint64_t count, uint64_t from_block, problem *fault) {
+    tracer job = {{.run_item = search_block},
+                  .about = about,
+                  .memory = memory,
+                  .count = count,
+                  .take = take_owners,
+                  .lowest = INT64_MAX,
+                  .highest = INT64_MIN,
+                  .from_block = from_block,
+                  .lock = PTHREAD_MUTEX_INITIALIZER};
+    return !count || run_trace(&job, list_owners, fault);
+}
