@@ -144,6 +144,8 @@ static const char *unknown(const writer *w) {
             "%s was still in the loop%s after %" PRIu64
             " steps (--%s). Check that the loop ends. Later blocks, conflicts and gaps were not checked.",
             thread_name(w, 0), line, limit_of(LIMIT_STEPS), limits[LIMIT_STEPS].flag);
+    if (site_is_access(site))
+        return SAY("whether %s returns early depends on %s.", thread_name(w, 0), source_of(w, site->reason));
     if (site->access.kind == SITE_UNMODELLED)
         return SAY("the code uses %s%s, which is not modelled. What that touches was not checked.",
                    site->reason.name, line);

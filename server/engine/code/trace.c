@@ -37,13 +37,17 @@ static void keep_first(finding *first, finding other) {
 static void observe(void *context, const site_visit *seen) {
     trace_worker *own = context;
     tracer *job = (tracer *)own->base.owner;
-    if (site_is_access(seen->site)) {
+    bool is_access = site_is_access(seen->site);
+    if (is_access)
         job->take(&own->base, seen);
+    // A kernel's table can say that an access may not happen. A formula's has no place for that.
+    if (is_access && (job->about->kind == SUBJECT_KERNEL || seen->may == seen->sure))
         return;
-    }
     uint32_t slot = 0;
-    while (!seen->may[slot])
+    while (slot < seen->count && (!seen->may[slot] || (is_access && seen->sure[slot])))
         slot++;
+    if (slot == seen->count)
+        return;
     keep_first(&own->obstacle,
                finding_of_hazard(seen->site, (visit_fault){1, 0, seen->first_thread + slot}, seen->sure[slot]));
     pass_end_at(&job->base, seen->block + 1);

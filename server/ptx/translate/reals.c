@@ -25,8 +25,26 @@ static bool rounds_to_nearest(const instruction *op) {
     return true;
 }
 
+static value subtract(translator *t, value a, value b, unsigned bits) {
+    return value_op(t, OP_FLOAT_ADD, bits, a, real_negate(t, b, bits));
+}
+
+// round() is such a sum. The nearest sum's error is exact, and its sign says whether that sum went too far.
+static value add_toward_zero(translator *t, value a, value b, unsigned bits) {
+    value sum = value_op(t, OP_FLOAT_ADD, bits, a, b), from_b = subtract(t, sum, a, bits);
+    value error = value_op(t, OP_FLOAT_ADD, bits, subtract(t, a, subtract(t, sum, from_b, bits), bits),
+                           subtract(t, b, from_b, bits));
+    value outward = value_op(t, OP_XOR, bits, error, value_by(t, OP_AND, bits, sum, 1ULL << (bits - 1)));
+    value too_far = value_op(t, OP_FLOAT_LT, bits, outward, value_of(NODE_FALSE));
+    return value_unless(t, value_op(t, OP_SUB, bits, sum, too_far), real_is_nan(t, error, bits).node,
+                        reason_for(t, REASON_OPERATION, "the rounding of an infinite sum"));
+}
+
 bool real_arithmetic(const instruction *op, unsigned code) {
     translator *t = op->t;
+    if (strncmp(op->text->opcode, "add.rz.f", 8) == 0 && !instruction_has(op, "ftz"))
+        return instruction_set(op, add_toward_zero(t, instruction_read(op, 1, op->bits),
+                                                   instruction_read(op, 2, op->bits), op->bits));
     if (!rounds_to_nearest(op))
         return false;
     value in[3] = {value_of(NODE_FALSE), value_of(NODE_FALSE), value_of(NODE_FALSE)};
