@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include "base/budget.h"
+#include "base/machine.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -46,6 +47,7 @@ static char *add_chunk(arena *memory, size_t bytes) {
         problem_no_memory(memory->fault);
         arena_refuse(memory);
     }
+    machine_prefer_huge_pages(chunk);
     chunk->older = memory->chunks;
     memory->chunks = chunk;
     return (char *)chunk->data;

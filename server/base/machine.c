@@ -2,10 +2,12 @@
 
 #include "base/macros.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 unsigned machine_cores(void) {
@@ -50,4 +52,14 @@ uint64_t machine_memory_bytes(void) {
     }
     fclose(groups);
     return bytes;
+}
+
+// The advice covers the whole mapping, because realloc must copy one that is split.
+void machine_prefer_huge_pages(void *allocated) {
+    enum { HUGE_PAGE_BYTES = 2 << 20 };
+    size_t bytes = malloc_usable_size(allocated);
+    if (bytes < 2UL * HUGE_PAGE_BYTES)
+        return;
+    size_t skew = (uintptr_t)allocated % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)allocated - skew, skew + bytes, MADV_HUGEPAGE);
 }

@@ -1,14 +1,12 @@
 // The CPU backend: the routines of cuda/core, each given a whole piece.
 #include "base/clock.h"
+#include "base/machine.h"
 #include "engine/backend.h"
 #include "engine/norm_cpu.h"
 
-#include <malloc.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20, NORM_BATCH = 2048 };
+enum { NORM_BATCH = 2048 };
 
 static bool cpu_resize(backend *self, void **memory, size_t kept, size_t bytes, problem *fault) {
     (void)self, (void)kept;
@@ -16,12 +14,7 @@ static bool cpu_resize(backend *self, void **memory, size_t kept, size_t bytes, 
     if (!resized)
         return problem_no_memory(fault);
     *memory = resized;
-    // Faulting in small pages would cost more than converting the numbers that fill them. The advice covers the
-    // whole mapping, because realloc must copy one that is split.
-    if (bytes >= 2UL * HUGE_PAGE_BYTES) {
-        size_t skew = (uintptr_t)resized % (size_t)sysconf(_SC_PAGESIZE);
-        madvise(resized - skew, skew + malloc_usable_size(resized), MADV_HUGEPAGE);
-    }
+    machine_prefer_huge_pages(resized);
     return true;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     interpreter machine;
+    program_setting setting;
     shadow *shadows;
     uint32_t site, slot;
     int64_t offset;
@@ -122,6 +123,7 @@ static void observe(void *context, const site_visit *seen) {
     job->is_done = true;
     job->line = job->pending;
     job->machine.trace = NULL;
+    job->setting.most_steps = 0; // which ends its loops
 }
 
 uint32_t wraparound_find(arena *memory, const program *code, const program_setting *setting, uint32_t site,
@@ -130,7 +132,7 @@ uint32_t wraparound_find(arena *memory, const program *code, const program_setti
     wanted[site] = true;
     const slice *steps = slice_make(memory, code, wanted, false);
     uint64_t lanes = axes_volume(setting->launch.block);
-    replay job = {{steps, setting, observe, .trace = trace, .context = &job},
+    replay job = {{steps, &job.setting, observe, .trace = trace, .context = &job}, *setting,
                   ARENA_NEW(memory, shadow, steps->registers),
                   site,
                   (uint32_t)(thread % lanes),

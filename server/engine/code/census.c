@@ -19,7 +19,7 @@ static marks open_window(inquiry *run, uint32_t id, uint64_t offset, uint64_t ro
 }
 
 // Takes in a finished window and the unwritten stretch after it. Gives the next written byte, or 0 at the end.
-static uint64_t close_window(const inquiry *run, uint32_t id, const marks *map, const marker *written,
+static uint64_t close_window(const inquiry *run, uint32_t id, const marks *map, const marks_summary *written,
                              visit_fault *gaps) {
     uint64_t element_bytes = run->code->buffers.items[id].element_bytes, end = map->part.until / element_bytes;
     uint64_t next =

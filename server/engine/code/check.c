@@ -191,8 +191,10 @@ static void add_gaps(checker *job, uint32_t id, expectation expect) {
     const program_buffer *memory = &code->buffers.items[id];
     bool is_certain = !job->may_miss_writes && !job->misses_writes[id], are_all_sure = true;
     visit_fault gaps = job->counts.gaps[id];
+    if (expect != EXPECT_ONE_TO_ONE && !buffer_is_written(memory))
+        return;
     LIST_EACH(site, code->sites)
-    are_all_sure &= !site_is_access(site) || site->access.buffer != id || site->access.kind == ACCESS_READ ||
+        are_all_sure &= !site_is_access(site) || site->access.buffer != id || site->access.kind == ACCESS_READ ||
                     site_is_sure(code, site);
     if (expect == EXPECT_ONE_TO_ONE && !gaps.count && !are_all_sure) {
         gaps = census_find_unsure(&job->plain, &job->counts, id);

@@ -22,22 +22,31 @@ typedef struct {
 
 marks marks_make(arena *memory, window part, unsigned grain);
 
-// What one worker's writes to one buffer have done.
+// What writes to one buffer have done.
 typedef struct {
     uint64_t fresh;      // grains that were marked first
     visit_fault repeats; // grains that were marked again
     visit_fault beyond;  // writes past the window
-    uint64_t word, bits; // that wait to be marked, since neighbours mostly come together
+} marks_summary;
+
+// One worker's way to the marks. It gathers the bits of each word for a while, which saves most atomics.
+typedef struct {
+    marks map;
+    marks_summary done;
+    struct waiting_word *waiting;
+    unsigned shift; // from a hash to its place among those
 } marker;
 
+marker marker_make(arena *memory, const marks *map);
+
 // Takes a write, of which any part may lie outside.
-void marks_add(const marks *map, marker *own, int64_t offset, uint64_t bytes);
+void marker_add(marker *own, int64_t offset, uint64_t bytes);
 
-// The same for each thread of a block for which `mask` holds.
-void marks_add_lanes(const marks *map, marker *own, const uint64_t *offsets, const uint64_t *mask,
-                     uint32_t count, unsigned width);
+// The same for each thread of a block for which `mask` holds. Their offsets are aligned, and in the window.
+void marker_add_lanes(marker *own, const uint64_t *offsets, const uint64_t *mask, uint32_t count,
+                      unsigned width);
 
-void marks_flush(const marks *map, marker *own);
+marks_summary marker_finish(marker *own);
 
 // The window's elements of which no part is marked, with the first. `fresh` is the number of marked grains.
 visit_fault marks_find_gaps(const marks *map, uint64_t fresh, uint64_t element_bytes);

@@ -5,6 +5,7 @@
 typedef struct {
     pass_worker base;
     buffer_tally *buffers;
+    marker *markers;
     visit_fault *faults;
     uint64_t item, weight, signature, stalled;
     block_classes classes;
@@ -61,17 +62,23 @@ static void count_accesses(tally_worker *own, const site_visit *seen) {
     const tally *job = (const tally *)own->base.owner;
     const visit_site site = seen->site->access;
     const visit_buffer *memory = &job->base.run->setting.buffers[site.buffer];
-    const marks *written = site.kind != ACCESS_READ && job->written && job->written[site.buffer].bits
-                               ? &job->written[site.buffer]
-                               : NULL;
+    marker *written =
+        site.kind != ACCESS_READ && own->markers[site.buffer].waiting ? &own->markers[site.buffer] : NULL;
     const uint64_t *mask = job->only_sure ? seen->sure : seen->may, bytes = 1U << site.width;
     buffer_tally *counts = &own->buffers[site.buffer];
     lane_summary all = summarise(seen->offsets, mask, seen->count);
     widen(counts, all.count * own->weight, all.lowest, visit_last(all.highest, site));
-    if (all.lowest >= 0 && !(all.all_bits & (bytes - 1)) &&
-        visit_is_sound(memory, site, (uint64_t)all.highest)) {
-        if (written)
-            marks_add_lanes(written, &counts->written, seen->offsets, mask, seen->count, site.width);
+    bool is_sound =
+        all.lowest >= 0 && !(all.all_bits & (bytes - 1)) && visit_is_sound(memory, site, (uint64_t)all.highest);
+    if (is_sound && (!written || (uint64_t)all.highest + bytes <= written->map.part.from))
+        return;
+    if (is_sound && (uint64_t)all.lowest >= written->map.part.until) {
+        marker_add(written, all.lowest, bytes);
+        return;
+    }
+    if (is_sound && (uint64_t)all.lowest >= written->map.part.from &&
+        (uint64_t)all.highest + bytes <= written->map.part.until) {
+        marker_add_lanes(written, seen->offsets, mask, seen->count, site.width);
         return;
     }
     for (uint32_t i = 0; i < seen->count; i++) {
@@ -80,7 +87,7 @@ static void count_accesses(tally_worker *own, const site_visit *seen) {
         if (mask[i] && seen->offsets[i] & (bytes - 1))
             note_fault(own, seen, FAULT_MISALIGNED, i);
         if (mask[i] && written && (int64_t)seen->offsets[i] < (int64_t)memory->bytes)
-            marks_add(written, &counts->written, (int64_t)seen->offsets[i], bytes);
+            marker_add(written, (int64_t)seen->offsets[i], bytes);
     }
 }
 
@@ -130,6 +137,11 @@ static void start(pass_worker *worker) {
     own->buffers = ARENA_NEW(&worker->memory, buffer_tally, code->buffers.count);
     own->faults = ARENA_NEW(&worker->memory, visit_fault, (size_t)code->sites.count * FAULT_KINDS);
     own->stalled = UINT64_MAX;
+    own->markers = ARENA_NEW(&worker->memory, marker, code->buffers.count);
+    const marks *written = ((const tally *)worker->owner)->written;
+    for (uint32_t i = 0; written && i < code->buffers.count; i++)
+        if (written[i].bits)
+            own->markers[i] = marker_make(&worker->memory, &written[i]);
 }
 
 static void finish(pass_worker *worker) {
@@ -137,8 +149,7 @@ static void finish(pass_worker *worker) {
     tally *job = (tally *)worker->owner;
     inquiry *run = job->base.run;
     for (uint32_t i = 0; i < run->code->buffers.count; i++) {
-        if (job->written)
-            marks_flush(&job->written[i], &own->buffers[i].written);
+        own->buffers[i].written = marker_finish(&own->markers[i]);
         tally_merge(&job->buffers[i], &own->buffers[i]);
     }
     for (size_t i = 0; i < (size_t)run->code->sites.count * FAULT_KINDS; i++)

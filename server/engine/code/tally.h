@@ -19,7 +19,7 @@ enum { FAULT_HAPPENS, FAULT_MAY_HAPPEN, FAULT_MISALIGNED, FAULT_MAY_MISALIGN, FA
 typedef struct {
     uint64_t accesses;
     int64_t lowest, highest; // bytes, if there are accesses
-    marker written;
+    marks_summary written;
 } buffer_tally;
 
 // Starts zeroed but for the first group. What it gives lasts for the stage.
