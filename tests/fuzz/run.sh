@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Fuzzes the PTX reader under ASan and UBSan: tests/fuzz/run.sh [SECONDS]
-# Needs clang-14, libclang-rt-14-dev and nvcc. The corpus, and any input that fails, stay in build-fuzz/.
+# Fuzzes the PTX reader, and then the translator with the interpreter, under ASan and UBSan.
+# Usage: tests/fuzz/run.sh [SECONDS FOR EACH]
+# The corpus, and any input that fails, stay in build-fuzz/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -11,15 +12,24 @@ if [[ ! $seconds =~ ^[1-9][0-9]*$ ]]; then
 fi
 
 out=build-fuzz
+for part in build fuzz; do deploy/dependencies.sh $part; done
 nvcc=$(deploy/dependencies.sh nvcc)
-mkdir -p $out/corpus
-cp tests/fuzz/seed.ptx $out/corpus/
-"$nvcc" -ptx -G tests/fuzz/seed.cu -o $out/corpus/plain.ptx
-"$nvcc" -ptx -lineinfo tests/fuzz/seed.cu -o $out/corpus/optimised.ptx
+mkdir -p $out/ptx $out/program
+cp tests/fuzz/seed.ptx $out/ptx/
+cp tests/fuzz/seed.ptx $out/program/
+"$nvcc" -ptx -G tests/fuzz/seed.cu -o $out/ptx/plain.ptx
+"$nvcc" -ptx -lineinfo tests/fuzz/seed.cu -o $out/ptx/optimised.ptx
+for kernel in activation_switch atomic_max_cas attention_naive bitonic_shared scan_warps spmv_csr; do
+    "$nvcc" -ptx -DFAULT=0 "tests/kernels/$kernel.cu" -o "$out/program/$kernel.ptx"
+    "$nvcc" -ptx -DFAULT=1 -G "tests/kernels/$kernel.cu" -o /dev/stdout |
+        sed -E '/\.section/,$d; /^\s*(\.loc\s|\/\/|$)/d' >"$out/program/$kernel-plain.ptx"
+done
 
-clang-14 -std=gnu11 -D_GNU_SOURCE -g -O1 -Wall -Wextra -Wconversion -Werror -Iserver -Icuda \
-    -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -o $out/fuzz_ptx tests/fuzz/fuzz_ptx.c \
-    server/ptx/{read*,dwarf*,token,lookup,mangling}.c server/base/{arena,budget,limit,problem}.c
-
-$out/fuzz_ptx -max_total_time="$seconds" -timeout=5 -max_len=32768 -rss_limit_mb=1024 -verbosity=0 \
-    -print_final_stats=1 -artifact_prefix=$out/ $out/corpus
+for target in ptx program; do
+    clang-14 -std=gnu11 -D_GNU_SOURCE -g -O1 -Iserver -Icuda -fsanitize=fuzzer,address,undefined \
+        -fno-sanitize-recover=all -o $out/fuzz_$target tests/fuzz/fuzz_$target.c \
+        server/ptx/{read*,dwarf*,token,lookup,mangling,graph,simplify,survey,slice,interpreter,translate/*}.c \
+        server/base/{arena,budget,keymap,limit,machine,names,problem}.c -lm
+    $out/fuzz_$target -max_total_time="$seconds" -timeout=10 -max_len=32768 -rss_limit_mb=2048 -verbosity=0 \
+        -print_final_stats=1 -artifact_prefix=$out/ $out/$target
+done

@@ -1,4 +1,6 @@
 // program_translate: walks a kernel until a walk learns nothing new.
+#include "base/clock.h"
+#include "base/limit.h"
 #include "ptx/translate/translator.h"
 
 enum { MOST_WALKS = 100 };
@@ -100,7 +102,8 @@ bool program_translate(program *code, const ptx_module *module, const ptx_functi
                              notes,
                              .lasting = &job.lasting,
                              .passing = &job.passing,
-                             .cell_count = CELL_FIRST_FREE};
+                             .cell_count = CELL_FIRST_FREE,
+                             .deadline = clock_ms() + 1000.0 * (double)limit_of(LIMIT_COMPILE_TIME)};
     code->cluster = (axes){MAX(kernel->cluster[0], 1), MAX(kernel->cluster[1], 1), MAX(kernel->cluster[2], 1)};
     bool ok = arena_try(&code->memory, translate, &job, fault);
     arena_free(&job.passing);

@@ -108,6 +108,7 @@ typedef struct {
     uint32_t cell_count, shared_count, owner_count;
     bool has_learned, has_recut;
     bool writes_anywhere;
+    double deadline;
 
     block_state *blocks;
     loop_watch *watch;

@@ -1,5 +1,7 @@
 // walk_region: takes a region's blocks in order. A block is reached by the threads that took one of the
 // branches that decide on it, so threads that an unknown parted are sure again where its sides join.
+#include "base/clock.h"
+#include "base/limit.h"
 #include "ptx/translate/translator.h"
 
 static const flow_block *block_of(const translator *t, uint32_t id) {
@@ -96,6 +98,8 @@ void walk_region(translator *t, uint32_t region_id, path entry) {
         block_state *state = &t->blocks[*id];
         if (state->arrivals.count == 0 || block->kind == BLOCK_SINK)
             continue;
+        if (t->passing->bytes > limit_of(LIMIT_COMPILE_MEMORY) || clock_ms() > t->deadline)
+            graph_refuse(t->lasting);
         t->at = path_merge(t, state->arrivals.items, state->arrivals.count, *id);
         t->at.may = state->may;
         t->at.sure = state->sure;
