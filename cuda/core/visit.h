@@ -8,6 +8,8 @@
 
 typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC, ACCESS_KINDS } access_kind;
 
+enum { WIDEST_ACCESS = 32 };
+
 typedef struct {
     uint32_t id, buffer;
     uint8_t kind;

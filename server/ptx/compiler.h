@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     buffer plain;     // unoptimised PTX with debug information
     buffer optimised; // PTX with lines; empty for a formula
-    buffer symbol;    // of the kernel in both
+
+    buffer symbol; // of the kernel in both
     compiler_subscript subscripts[COMPILER_MOST_SUBSCRIPTS];
     uint32_t subscript_count;
     bool has_more_subscripts; // than fit

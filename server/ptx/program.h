@@ -40,8 +40,8 @@ enum { INPUT_GRID = 0, INPUT_BLOCK = 3, INPUT_SHARED_BYTES = 6, INPUT_ARGUMENTS 
 
 typedef struct {
     uint8_t code, bits;
-    uint8_t width; // the most bits that the result can have
-    bool varies;   // from block to block
+    uint8_t width;        // the most bits that the result can have
+    bool varies, differs; // from block to block, and from thread to thread
     uint32_t in[NODE_OPERANDS];
     uint32_t loop; // the innermost that must evaluate it each time round, or 0
     uint32_t line;
@@ -144,9 +144,10 @@ typedef struct {
     bool has_hidden_order; // threads may order themselves in ways that are not modelled
 } program;
 
-// The module must outlive the program. `notes` is NULL for PTX that the user sent.
+// The module must outlive the program. `notes` and `source` are NULL for PTX that the user sent.
 bool program_translate(program *code, const ptx_module *module, const ptx_function *kernel,
-                       const program_shape *shape, const compiled_code *notes, problem *fault);
+                       const program_shape *shape, const compiled_code *notes, const char *source,
+                       problem *fault);
 
 // A write of one byte to a buffer named index. Its inputs are the buffer's size, the extent and the pitch.
 bool program_of_scheme(program *code, scheme chosen, problem *fault);

@@ -6,19 +6,24 @@ static bool touches_array(const program_node *node) {
     return node->code >= NODE_LOAD && node->code <= NODE_STORE;
 }
 
-static void find_varying(const graph *g) {
+static bool *flag_of(program_node *node, unsigned leaf) {
+    return leaf == NODE_BLOCK ? &node->varies : &node->differs;
+}
+
+// Flags what depends on a block's or a thread's position.
+static void find_dependent(const graph *g, unsigned leaf) {
     const program *code = g->code;
     bool *arrays = ARENA_NEW(g->scratch, bool, code->arrays.count);
     for (bool changed = true; changed;) {
         changed = false;
         LIST_EACH(node, code->nodes) {
-            bool varies = node->code == NODE_BLOCK || (touches_array(node) && arrays[node->value]) ||
-                          (node->code == NODE_VARIABLE && graph_at(g, (node_id)node->value)->varies);
+            bool depends = node->code == leaf || (touches_array(node) && arrays[node->value]) ||
+                           (node->code == NODE_VARIABLE && *flag_of(graph_at(g, (node_id)node->value), leaf));
             for (int i = 0; i < NODE_OPERANDS; i++)
-                varies |= graph_at(g, node->in[i])->varies;
-            changed |= varies && !node->varies;
-            node->varies = varies;
-            if (varies && node->code == NODE_STORE)
+                depends |= *flag_of(graph_at(g, node->in[i]), leaf);
+            changed |= depends && !*flag_of(node, leaf);
+            *flag_of(node, leaf) = depends;
+            if (depends && node->code == NODE_STORE)
                 arrays[node->value] = true;
         }
     }
@@ -129,7 +134,8 @@ static void count_steps(const graph *g) {
 }
 
 void graph_finish(graph *g) {
-    find_varying(g);
+    find_dependent(g, NODE_BLOCK);
+    find_dependent(g, NODE_THREAD);
     find_aligned(g);
     infer_elements(g);
     find_grains(g->code);

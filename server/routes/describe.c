@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-enum { MOST_SHARED_BYTES = 227 << 10, MOST_PARAMETERS = 256 };
+enum { MOST_PARAMETERS = 256 };
 
 // Each field of a subject, with the ones that it belongs to.
 static const struct {
@@ -149,10 +149,6 @@ static void read_kernel(const describer *job) {
                                 "\"source\" is missing. Add the kernel's text there, or its PTX as \"ptx\". "
                                 "\"kernel\" is only its name."));
     require(job, fields_count(call->fields, "shared_bytes", &about->shared_bytes, &call->fault));
-    require(job,
-            about->shared_bytes <= MOST_SHARED_BYTES ||
-                problem_at(&call->fault, PROBLEM_LAUNCH_LIMIT, "/shared_bytes",
-                           "No GPU gives a block more than %d bytes of shared memory.", MOST_SHARED_BYTES));
     (source ? subject_load_source : subject_load_ptx)(about, source ? source : ptx,
                                                       name && *name ? name : NULL);
     arguments_bind(about, structure_of(job, "args"));

@@ -47,7 +47,7 @@ static void run(void *context) {
     trial *job = context;
     uint64_t inputs[INPUT_ARGUMENTS + MOST_FIELDS] = {2, 1, 1, 17, 2, 1, BUFFER_BYTES};
     program_shape shape = shape_of(job, inputs);
-    if (!program_translate(&job->code, job->module, job->kernel, &shape, NULL, job->memory.fault))
+    if (!program_translate(&job->code, job->module, job->kernel, &shape, NULL, NULL, job->memory.fault))
         arena_refuse(&job->memory);
     visit_buffer *buffers = ARENA_NEW(&job->memory, visit_buffer, job->code.buffers.count);
     for (uint32_t i = 0; i < job->code.buffers.count; i++)

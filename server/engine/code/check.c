@@ -1,6 +1,7 @@
 #include "engine/code/check.h"
 
 #include "engine/code/conflicts.h"
+#include "engine/code/divergence.h"
 #include "ptx/wraparound.h"
 
 #include <stdlib.h>
@@ -16,24 +17,19 @@ typedef struct {
     bool *misses_writes;
 } checker;
 
+// Arrays of different functions can have one name. Only those in the reply's list need telling apart.
 static void name_buffers(checker *job) {
     arena *memory = &job->about->memory;
     const program *code = job->plain.code;
     job->names = ARENA_NEW(memory, const char *, code->buffers.count);
     keymap uses = {0};
-    for (int is_listed = 1; is_listed >= 0; is_listed--) {
-        for (uint32_t id = 0; id < code->buffers.count; id++) {
-            const char *name = code->buffers.items[id].name;
-            uint64_t hash = ~0ULL;
-            for (const char *at = name; *at; at++)
-                hash = visit_mix(hash, (uint8_t)*at);
-            unsigned number = code->buffers.items[id].is_listed == is_listed
-                                  ? (unsigned)++*keymap_at(memory, &uses, hash)
-                                  : 0;
-            job->names[id] = number > 1 ? arena_print(memory, "%s#%u", name, number)
-                             : number   ? name
-                                        : job->names[id];
-        }
+    for (uint32_t id = 0; id < code->buffers.count; id++) {
+        const program_buffer *named = &code->buffers.items[id];
+        uint64_t hash = ~0ULL;
+        for (const char *at = named->name; *at; at++)
+            hash = visit_mix(hash, (uint8_t)*at);
+        unsigned number = named->is_listed ? (unsigned)++*keymap_at(memory, &uses, hash) : 1;
+        job->names[id] = number > 1 ? arena_print(memory, "%s#%u", named->name, number) : named->name;
     }
 }
 
@@ -92,7 +88,7 @@ static void add_bad_access(checker *job, const program_site *site, uint32_t id, 
     finding *added = add_at_site(job, found, id);
     if (added && found.kind == FINDING_OUT_OF_BOUNDS)
         added->wraparound_line =
-            find_cause(&job->plain, (witness_party){fault.thread, site->access.id, fault.offset});
+            find_cause(&job->plain, (witness_party){fault.thread, 0, site->access.id, fault.offset});
 }
 
 static void add_site_findings(checker *job) {
@@ -141,7 +137,7 @@ static void add_misaligned(checker *job) {
         LIST_EACH(found, job->report->findings)
         sites[site->access.id] &=
             !(id != PROGRAM_NO_BUFFER && found->kind == FINDING_MISALIGNED &&
-              found->buffer_name == job->names[id] && found->sites[0]->line == site->line);
+              found->memory == &job->plain.code->buffers.items[id] && found->sites[0]->line == site->line);
     }
     if (!has_any)
         return;
@@ -152,6 +148,13 @@ static void add_misaligned(checker *job) {
         if (faults[site->access.id * FAULT_KINDS + kind].count)
             add_bad_access(job, site, same_buffer(job, code, site->access.buffer), kind,
                            faults[site->access.id * FAULT_KINDS + kind]);
+}
+
+static void add_divergence(checker *job) {
+    divergence first = divergence_find(&job->plain);
+    if (first.barrier)
+        add_at_site(job, finding_of_hazard(first.barrier, (visit_fault){1, 0, first.thread}, false),
+                    PROGRAM_NO_BUFFER);
 }
 
 static expectation expectation_of(const checker *job, uint32_t id) {
@@ -174,9 +177,10 @@ static void add_conflict(checker *job, uint32_t id, const conflicts *all, unsign
                      .count = all->counts[level][kind],
                      .has_index = true,
                      .index = (int64_t)first->element,
-                     .thread_count = 2};
+                     .thread_count = 2,
+                     .crosses_blocks = first->has_outsiders};
     witness_party parties[2];
-    witness_choose(first, parties);
+    witness_choose(first, kind == CONFLICT_RACE, parties);
     for (int i = 0; i < 2; i++) {
         found.sites[i] = &job->plain.code->sites.items[parties[i].site];
         found.threads[i] = parties[i].thread;
@@ -194,7 +198,7 @@ static void add_gaps(checker *job, uint32_t id, expectation expect) {
     if (expect != EXPECT_ONE_TO_ONE && !buffer_is_written(memory))
         return;
     LIST_EACH(site, code->sites)
-        are_all_sure &= !site_is_access(site) || site->access.buffer != id || site->access.kind == ACCESS_READ ||
+    are_all_sure &= !site_is_access(site) || site->access.buffer != id || site->access.kind == ACCESS_READ ||
                     site_is_sure(code, site);
     if (expect == EXPECT_ONE_TO_ONE && !gaps.count && !are_all_sure) {
         gaps = census_find_unsure(&job->plain, &job->counts, id);
@@ -229,7 +233,7 @@ static void add_buffer(checker *job, uint32_t id) {
             add_conflict(job, id, &all, kind);
         add_gaps(job, id, expect);
     }
-    if (memory->is_listed || row.out_of_bounds)
+    if (memory->is_listed)
         LIST_ADD(&job->about->memory, job->report->buffers, row);
 }
 
@@ -256,8 +260,10 @@ static void check(void *context) {
     job->counts = census_take(&job->plain);
     report->threads_checked = job->plain.blocks * axes_volume(about->launch.block);
     add_site_findings(job);
-    if (!job->counts.has_stalled)
+    if (!job->counts.has_stalled) {
         add_misaligned(job);
+        add_divergence(job);
+    }
     for (uint32_t id = 0; id < about->code->buffers.count; id++)
         add_buffer(job, id);
     if (about->notes && about->notes->has_more_subscripts)

@@ -4,7 +4,7 @@
 
 #include "engine/code/claims.h"
 
-enum { MEMBER_BITS = 22, FLAG_BITS = LEVELS * CONFLICT_KINDS };
+enum { MEMBER_BITS = 22, MORE_PARTS = 4 };
 
 typedef struct {
     pass base;
@@ -21,9 +21,11 @@ typedef struct {
 typedef struct {
     pass_worker base;
     ledger book;
-    keymap flagged; // for an element and a member plus one, or 0 for any
+    keymap flagged; // for an element: its conflicts, and for each warp the lanes that collide at each level
     block_class item;
     axes corner; // of the group
+    uint64_t first_block;
+    uint64_t part, parts; // of the grains, if the group is too much for one ledger
     conflicts found;
 } audit_worker;
 
@@ -34,40 +36,83 @@ static uint64_t block_in_group(const audit_worker *own, uint64_t number) {
                         job->base.run->setting.launch.grid);
 }
 
-// Gives the flags that are new.
-static unsigned flag_once(audit_worker *own, uint64_t element, uint64_t member, unsigned flags) {
-    uint64_t *held = keymap_at(&own->base.memory, &own->flagged, element << (MEMBER_BITS + 1) | member);
-    unsigned fresh = flags & ~(unsigned)*held;
+// Gives the flags that are new. `key` is 0 for the element itself.
+static uint64_t flag_once(audit_worker *own, uint64_t element, uint64_t key, uint64_t flags) {
+    uint64_t *held = keymap_at(&own->base.memory, &own->flagged, element << MEMBER_BITS | key);
+    uint64_t fresh = flags & ~*held;
     *held |= flags;
     return fresh;
+}
+
+static void count_conflicts(audit_worker *own, uint64_t element, const ledger_entry *entry) {
+    const audit *job = (const audit *)own->base.owner;
+    uint64_t lanes = 0, flags = entry->flags;
+    for (unsigned level = 0; level < LEVELS; level++)
+        lanes |= (uint64_t) !!(flags & conflict_flag(level, CONFLICT_COLLISION))
+                 << (level * WARP_LANES + entry->member % WARP_LANES);
+    lanes = lanes ? flag_once(own, element, 1 + entry->member / WARP_LANES, lanes) : 0;
+    if (!job->flagged)
+        flags = flag_once(own, element, 0, flags);
+    else
+        flags &= flags & ~(uint64_t)job->flagged[element]
+                     ? ~(uint64_t)atomic_fetch_or(&job->flagged[element], (uint8_t)flags)
+                     : 0;
+    for (unsigned level = 0; level < LEVELS; level++) {
+        uint64_t *counts = own->found.counts[level],
+                 is_new_thread = (uint32_t)(lanes >> level * WARP_LANES) != 0;
+        counts[CONFLICT_COLLISION] +=
+            own->item.count * (is_new_thread - !!(flags & conflict_flag(level, CONFLICT_COLLISION)));
+        counts[CONFLICT_RACE] += own->item.count * !!(flags & conflict_flag(level, CONFLICT_RACE));
+    }
+}
+
+// The two sides of a collision are threads. A race within a group is paired by the ledger, so there they are
+// groups.
+static witness_party party_of(const audit_worker *own, uint64_t grain, const ledger_entry *entry,
+                              unsigned kind) {
+    const audit *job = (const audit *)own->base.owner;
+    uint32_t lanes = own->book.lanes;
+    uint64_t thread = entry->member < lanes
+                          ? own->first_block * lanes + entry->member
+                          : block_in_group(own, entry->member / lanes) * lanes + entry->member % lanes;
+    uint64_t offset =
+        job->part.from + ((grain - entry->skew) << job->base.run->code->buffers.items[job->memory].claim_grain);
+    return (witness_party){thread, kind == CONFLICT_RACE ? own->item.first : thread, entry->site,
+                           (int64_t)offset};
+}
+
+static void add_witness(audit_worker *own, witness *lowest, uint64_t grain, const ledger_entry *entry,
+                        unsigned level, unsigned kind) {
+    bool is_outside = entry->outside_flags & conflict_flag(level, kind);
+    lowest->has_outsiders |= is_outside;
+    witness_party party = party_of(own, grain, entry, kind), partner = party;
+    if (entry->kind == ACCESS_READ) {
+        witness_add_outside_reader(lowest, party);
+        return;
+    }
+    const ledger_entry *read = kind == CONFLICT_RACE && witness_is_first(lowest, party)
+                                   ? ledger_first_reader(&own->book, entry, level)
+                                   : NULL;
+    if (read)
+        partner = party_of(own, grain, read, kind);
+    witness_add_writer(lowest, party, read ? &partner : NULL);
 }
 
 static void report(void *context, uint64_t grain, const ledger_entry *entry) {
     audit_worker *own = context;
     const audit *job = (const audit *)own->base.owner;
     const program_buffer *memory = &job->base.run->code->buffers.items[job->memory];
-    uint64_t element = (grain << memory->claim_grain) / memory->element_bytes;
-    const unsigned collisions =
-        conflict_flag(LEVEL_POSSIBLE, CONFLICT_COLLISION) | conflict_flag(LEVEL_CERTAIN, CONFLICT_COLLISION);
-    unsigned new_thread =
-        entry->flags & collisions ? flag_once(own, element, entry->member + 1, entry->flags & collisions) : 0;
-    unsigned new_element = !job->flagged ? flag_once(own, element, 0, entry->flags)
-                           : entry->flags & ~job->flagged[element]
-                               ? entry->flags & ~atomic_fetch_or(&job->flagged[element], entry->flags)
-                               : 0;
-    element += job->part.from / memory->element_bytes;
-    for (unsigned bit = 0; bit < FLAG_BITS; bit++) {
-        unsigned level = bit / CONFLICT_KINDS, kind = bit % CONFLICT_KINDS;
-        uint64_t is_first = new_element >> bit & 1;
-        own->found.counts[level][kind] +=
-            own->item.count * (kind == CONFLICT_RACE ? is_first : (new_thread >> bit & 1) - is_first);
-        witness *lowest = &own->found.witnesses[level][kind];
-        if (!(entry->flags >> bit & 1) || (element > lowest->element && lowest->writers.count))
-            continue;
-        uint64_t thread = block_in_group(own, entry->member / own->book.lanes) * own->book.lanes +
-                          entry->member % own->book.lanes;
-        int64_t offset = (int64_t)(job->part.from + ((grain - entry->skew) << memory->claim_grain));
-        witness_add(lowest, element, entry->kind == ACCESS_READ, (witness_party){thread, entry->site, offset});
+    uint64_t grains = memory->element_bytes >> memory->claim_grain,
+             element = grains == 1 ? grain : grain / grains;
+    count_conflicts(own, element, entry);
+    element += job->part.from ? job->part.from / memory->element_bytes : 0;
+    // A read that races within its group is found from its writer.
+    for (unsigned flags = entry->kind == ACCESS_READ ? entry->outside_flags : entry->flags; flags;
+         flags &= flags - 1) {
+        unsigned bit = (unsigned)bits_trailing_zeros(flags), level = bit / CONFLICT_KINDS,
+                 kind = bit % CONFLICT_KINDS;
+        if (witness_admits(&own->found.witnesses[level][kind], element))
+            add_witness(own, &own->found.witnesses[level][kind], grain, entry, level, kind);
     }
 }
 
@@ -76,24 +121,37 @@ static unsigned outside(void *context, uint64_t grain, unsigned level) {
     return claims_of_others(((const audit *)own->base.owner)->claimed, grain, level, own->item.first);
 }
 
+static bool is_wanted(const audit_worker *own, uint64_t grain) {
+    const claims *claimed = ((const audit *)own->base.owner)->claimed;
+    return (own->parts == 1 || (visit_mix(0, grain) & (own->parts - 1)) == own->part) &&
+           (!claimed || claims_is_contested(claimed, grain));
+}
+
 static void observe(void *context, const site_visit *seen) {
     audit_worker *own = context;
     const audit *job = (const audit *)own->base.owner;
     const inquiry *run = job->base.run;
+    if (ledger_is_full(&own->book))
+        return;
     if (!site_is_access(seen->site)) {
         ledger_sync(&own->book, seen);
         return;
     }
     const visit_site site = seen->site->access;
     unsigned grain = run->code->buffers.items[job->memory].claim_grain;
+    uint64_t passed_over = UINT64_MAX; // neighbours often share an address
     for (uint32_t i = 0; i < seen->count; i++) {
-        if (!seen->may[i] || !visit_is_sound(&run->setting.buffers[job->memory], site, seen->offsets[i]))
+        uint64_t offset = seen->offsets[i];
+        if (offset == passed_over || !seen->may[i] ||
+            !visit_is_sound(&run->setting.buffers[job->memory], site, offset))
             continue;
+        passed_over = offset;
         for (unsigned skew = 0; skew < 1U << (site.width - grain); skew++) {
-            uint64_t at = seen->offsets[i] + ((uint64_t)skew << grain) - job->part.from;
-            if (at < job->part.until - job->part.from &&
-                (!job->claimed || claims_is_contested(job->claimed, at >> grain)))
+            uint64_t at = offset + ((uint64_t)skew << grain) - job->part.from;
+            if (at < job->part.until - job->part.from && is_wanted(own, at >> grain)) {
                 ledger_add(&own->book, seen, i, at >> grain, skew);
+                passed_over = UINT64_MAX;
+            }
         }
     }
 }
@@ -118,11 +176,21 @@ static void run_item(pass_worker *worker, uint64_t item) {
     own->item = job->classes ? job->classes->items[item] : (block_class){item, 1};
     axes at = axes_unflatten(own->item.first, claims_count_groups(job->base.run, job->group));
     own->corner = (axes){at.x * job->group.x, at.y * job->group.y, at.z * job->group.z};
-    for (uint32_t number = 0; number < axes_volume(job->group); number++) {
-        ledger_begin_block(&own->book, number * own->book.lanes, job->base.run->code->has_hidden_order);
-        interpreter_run(&worker->machine, block_in_group(own, number));
+    own->first_block = block_in_group(own, 0);
+    for (own->part = 0, own->parts = 1; own->part < own->parts;) {
+        for (uint32_t number = 0; number < axes_volume(job->group); number++) {
+            ledger_begin_block(&own->book, number * own->book.lanes, job->base.run->code->has_hidden_order);
+            interpreter_run(&worker->machine, block_in_group(own, number));
+        }
+        if (ledger_is_full(&own->book)) {
+            ledger_forget(&own->book);
+            own->part = 0;
+            own->parts *= MORE_PARTS;
+        } else {
+            ledger_settle(&own->book);
+            own->part++;
+        }
     }
-    ledger_settle(&own->book);
     keymap_clear(&own->flagged);
 }
 

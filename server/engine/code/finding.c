@@ -68,6 +68,9 @@ static const char *deed(const writer *w, unsigned which, const char *what) {
 
 static const char *source_of(const writer *w, program_reason reason) {
     const char *name = reason.name ? reason.name : "a variable", *where = on_line(w, reason.line);
+    LIST_EACH(memory, w->about->code->buffers)
+    if (reason.kind == REASON_NOT_GIVEN && memory->name == name && buffer_is_written(memory))
+        reason.kind = REASON_MEMORY;
     switch (reason.kind) {
     case REASON_NOT_GIVEN:
         return SAY("a value read from %s%s. Give that buffer's \"values\" to follow it", name, where);
@@ -90,8 +93,11 @@ static const char *out_of_bounds(const writer *w) {
     const finding *found = w->found;
     const char *line = on_line(w, found->sites[0]->line);
     if (!found->has_index)
-        return SAY("a constant subscript%s is outside %s, which has %s. Subscripts start at 0.", line,
-                   found->buffer_name, units(w, found->length));
+        return SAY("a constant offset%s %s outside %s, which has %s. Check it against the size; subscripts "
+                   "start at 0.",
+                   line, found->is_certain ? "is" : "seems to be", found->buffer_name, units(w, found->length));
+    if (is_kernel(w) && found->index < -(1LL << 43) / (int64_t)found->memory->element_bytes)
+        return SAY("%s. Check that it is set for every thread.", deed(w, 0, "through a null or wild pointer"));
     if (found->memory->is_null)
         return SAY("%s, but that argument is null. Pass a buffer.",
                    deed(w, 0, SAY("through %s", found->buffer_name)));
@@ -105,19 +111,30 @@ static const char *out_of_bounds(const writer *w) {
                units(w, found->length), plural(w, found->count, "access falls", "accesses fall"), cure);
 }
 
+static const char *cure_for_conflict(const finding *found) {
+    bool has_atomic =
+        found->sites[0]->access.kind == ACCESS_ATOMIC || found->sites[1]->access.kind == ACCESS_ATOMIC;
+    if (found->kind == FINDING_COLLISION && !has_atomic)
+        return found->sites[0] == found->sites[1] || found->crosses_blocks
+                   ? "Give each thread an element of its own, or use an atomic."
+                   : "Put a __syncthreads() between them, or let one thread write it.";
+    if (found->crosses_blocks)
+        return has_atomic
+                   ? "Blocks cannot wait for each other, so make the plain access before or after the launch."
+                   : "__syncthreads() does not order different blocks: write to a second buffer, or use an "
+                     "atomic.";
+    return "Put a __syncthreads() between them.";
+}
+
 static const char *conflict(const writer *w) {
     const finding *found = w->found;
-    uint64_t lanes = axes_volume(w->about->launch.block);
+
     if (!is_kernel(w))
         return SAY("%s and %s both get %s. In all, %s an index that another has. Check that each axis is used, "
                    "and multiplied by the size of the ones before it.",
                    thread_name(w, 0), thread_name(w, 1), place(w),
                    plural(w, found->count, "thread gets", "threads get"));
-    const char *cure = found->kind == FINDING_COLLISION
-                           ? "Give each thread an element of its own, or use an atomic."
-                       : found->threads[0] / lanes == found->threads[1] / lanes
-                           ? "Put a __syncthreads() between them."
-                           : "__syncthreads() does not order different blocks: write to a second buffer.";
+    const char *cure = cure_for_conflict(found);
     return SAY("%s and %s, with nothing %sto order them. %s", deed(w, 0, place(w)), deed(w, 1, "it"),
                found->is_certain ? "" : "certain ", cure);
 }
@@ -146,6 +163,10 @@ static const char *unknown(const writer *w) {
             thread_name(w, 0), line, limit_of(LIMIT_STEPS), limits[LIMIT_STEPS].flag);
     if (site_is_access(site))
         return SAY("whether %s returns early depends on %s.", thread_name(w, 0), source_of(w, site->reason));
+    if (site->access.kind == SITE_BARRIER)
+        return SAY("%s skips the barrier%s, which others in its block wait at. That is undefined, and can "
+                   "hang. Move the barrier to where every thread reaches it.",
+                   thread_name(w, 0), line);
     if (site->access.kind == SITE_UNMODELLED)
         return SAY("the code uses %s%s, which is not modelled. What that touches was not checked.",
                    site->reason.name, line);

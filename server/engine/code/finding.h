@@ -31,6 +31,7 @@ typedef struct {
     const program_site *sites[2]; // the first, if any, gives its line; each goes with that thread
     uint64_t threads[2];
     unsigned thread_count;
+    bool crosses_blocks;      // some of a conflict's threads are in different blocks
     uint32_t wraparound_line; // or 0
     const char *message;
 } finding;

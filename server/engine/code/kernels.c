@@ -62,3 +62,18 @@ bool kernels_check_launch(const ptx_function *kernel, const layout *launch, prob
                           cluster.x, cluster.y, cluster.z);
     return true;
 }
+
+bool kernels_check_shared(const program *code, uint64_t dynamic_bytes, problem *fault) {
+    enum { MOST_STATIC_BYTES = 48 << 10, MOST_BYTES = 227 << 10 };
+    uint64_t bytes = 0;
+    LIST_EACH(memory, code->buffers)
+    bytes += memory->space == SPACE_SHARED ? MIN(memory->bytes, UINT32_MAX) : 0;
+    if (bytes > MOST_STATIC_BYTES)
+        return problem_set(fault, PROBLEM_LAUNCH_LIMIT,
+                           "The kernel's __shared__ arrays take %" PRIu64
+                           " bytes, and CUDA allows %d. Make them smaller, or use dynamic shared memory.",
+                           bytes, MOST_STATIC_BYTES);
+    return dynamic_bytes <= MOST_BYTES - bytes ||
+           problem_at(fault, PROBLEM_LAUNCH_LIMIT, "/shared_bytes",
+                      "No GPU gives a block more than %d bytes of shared memory in all.", MOST_BYTES);
+}

@@ -2,7 +2,12 @@
 
 #include <stdlib.h>
 
-enum { GRAIN_BITS = 40, LONG_LEDGER = 1 << 20 };
+enum { GRAIN_BITS = 40, LONG_LEDGER = 1 << 16, FULL_LEDGER = 1 << 20, FEWEST_TO_PART = 64 };
+
+// A view with this bit is just the time at which a whole warp surely met.
+#define WHOLE_WARP 0x80000000U
+
+static void tidy(ledger *book);
 
 void ledger_start(ledger *book) {
     book->view_of = ARENA_NEW(book->memory, uint32_t, book->lanes);
@@ -10,6 +15,7 @@ void ledger_start(ledger *book) {
     book->position_of = ARENA_NEW(book->memory, uint32_t, (size_t)ACCESS_KINDS * book->members);
     book->latest = arena_take(book->memory, (size_t)ACCESS_KINDS * book->members, sizeof(ledger_entry *));
     LIST_ADD(book->memory, book->views, (warp_view){0});
+    book->tidy_at = LONG_LEDGER;
 }
 
 void ledger_begin_block(ledger *book, uint32_t first_member, bool has_hidden_order) {
@@ -20,36 +26,35 @@ void ledger_begin_block(ledger *book, uint32_t first_member, bool has_hidden_ord
     memset(book->was_missed, 0, book->lanes * sizeof *book->was_missed);
 }
 
-void ledger_add(ledger *book, const site_visit *seen, uint32_t slot, uint64_t grain, unsigned skew) {
-    const program_site *site = seen->site;
-    ledger_entry entry = {0,
-                          book->first_member + slot,
-                          site->access.id,
-                          (uint32_t)seen->epochs[slot],
-                          (uint32_t)(seen->epochs[slot] >> 32),
-                          book->time,
-                          book->view_of[slot],
-                          site->access.kind,
-                          seen->sure[slot] && !site->is_volatile,
-                          0,
-                          (uint8_t)skew};
-    uint64_t key = (uint64_t)book->phase << GRAIN_BITS | grain;
-    // A long loop without a barrier mostly repeats itself.
-    if (book->entries.count > LONG_LEDGER) {
-        uint64_t likeness =
-            visit_mix(visit_mix(~key, (uint64_t)entry.member << 32 | entry.site), seen->epochs[slot]);
-        if ((*keymap_at(book->memory, &book->seen, visit_mix(likeness, 2ULL * entry.view + entry.is_firm)))++)
-            return;
-    }
-    uint64_t *place = keymap_at(book->memory, &book->places, key);
+static void append(ledger *book, uint64_t *place, ledger_entry entry) {
     entry.earlier = (uint32_t)*place;
     *place = (uint64_t)visit_claimed((uint32_t)(*place >> 32), entry.kind, entry.member) << 32 |
              (1 + LIST_ADD(book->memory, book->entries, entry));
 }
 
-static void learn(uint32_t *known, const uint32_t *more) {
-    for (int lane = 0; lane < WARP_LANES; lane++)
-        known[lane] = MAX(known[lane], more[lane]);
+void ledger_add(ledger *book, const site_visit *seen, uint32_t slot, uint64_t grain, unsigned skew) {
+    if (book->entries.count >= book->tidy_at)
+        tidy(book);
+    const program_site *site = seen->site;
+    uint64_t *place = keymap_at(book->memory, &book->places, (uint64_t)book->phase << GRAIN_BITS | grain);
+    append(book, place,
+           (ledger_entry){0, book->first_member + slot, site->access.id, (uint32_t)seen->epochs[slot],
+                          (uint32_t)(seen->epochs[slot] >> 32), book->time, book->view_of[slot],
+                          site->access.kind, seen->sure[slot] && !site->is_volatile, .skew = (uint8_t)skew});
+}
+
+bool ledger_is_full(const ledger *book) {
+    return book->tidy_at > FULL_LEDGER && book->places.entries.count >= FEWEST_TO_PART;
+}
+
+static uint32_t known_of(const ledger *book, uint32_t view, unsigned level, uint32_t lane) {
+    return view & WHOLE_WARP ? view ^ WHOLE_WARP : book->views.items[view].known[level][lane];
+}
+
+static void learn(const ledger *book, warp_view *view, uint32_t more) {
+    for (unsigned level = 0; level < LEVELS; level++)
+        for (uint32_t lane = 0; lane < WARP_LANES; lane++)
+            view->known[level][lane] = MAX(view->known[level][lane], known_of(book, more, level, lane));
 }
 
 // The lanes that meet are those that are here and name the same mask.
@@ -59,8 +64,8 @@ static void meet(ledger *book, const site_visit *seen, uint32_t first, uint32_t 
     for (uint32_t left = lanes, last = 0; left; left &= left - 1) {
         uint32_t slot = first + (uint32_t)bits_trailing_zeros(left);
         is_sure &= seen->sure[slot] != 0;
-        for (int level = 0; level < LEVELS && book->view_of[slot] != last; level++)
-            learn(view.known[level], book->views.items[book->view_of[slot]].known[level]);
+        if (book->view_of[slot] != last)
+            learn(book, &view, book->view_of[slot]);
         last = book->view_of[slot];
     }
     if (!is_sure)
@@ -76,9 +81,14 @@ static void meet(ledger *book, const site_visit *seen, uint32_t first, uint32_t 
 
 static void sync_warp(ledger *book, const site_visit *seen, uint32_t first) {
     uint32_t count = MIN(seen->count - first, WARP_LANES), here = 0;
-    for (uint32_t lane = 0; lane < count; lane++)
+    bool is_whole = true;
+    for (uint32_t lane = 0; lane < count; lane++) {
         here |= (uint32_t)seen->may[first + lane] << lane;
-    for (uint32_t left = here, lanes; left; left &= ~lanes) {
+        is_whole &= seen->sure[first + lane] && seen->offsets[first + lane] == UINT32_MAX;
+    }
+    for (uint32_t lane = 0; is_whole && lane < count; lane++)
+        book->view_of[first + lane] = WHOLE_WARP | book->time;
+    for (uint32_t left = is_whole ? 0 : here, lanes; left; left &= ~lanes) {
         uint32_t leader = first + (uint32_t)bits_trailing_zeros(left), mask = (uint32_t)seen->offsets[leader];
         lanes = 0;
         for (uint32_t lane = 0; lane < count; lane++)
@@ -117,7 +127,7 @@ void ledger_sync(ledger *book, const site_visit *seen) {
 }
 
 static bool precedes(const ledger *book, const ledger_entry *a, const ledger_entry *b, unsigned level) {
-    return book->views.items[b->view].known[level][a->member % book->lanes % WARP_LANES] > a->time;
+    return known_of(book, b->view, level, a->member % book->lanes % WARP_LANES) > a->time;
 }
 
 static bool are_unordered(const ledger *book, const ledger_entry *a, const ledger_entry *b, unsigned level) {
@@ -199,7 +209,7 @@ static void settle_place(ledger *book, const keymap_entry *place) {
     book->order.count = 0;
     for (uint32_t at = (uint32_t)place->value; at; at = book->entries.items[at - 1].earlier) {
         ledger_entry *entry = &book->entries.items[at - 1];
-        entry->flags =
+        entry->flags = entry->outside_flags =
             (uint8_t)(flags[entry->kind] & (entry->is_firm ? ~0U : conflict_flag(LEVEL_CERTAIN, 0) - 1));
         LIST_ADD(book->memory, book->order, entry);
     }
@@ -216,12 +226,55 @@ static void settle_place(ledger *book, const keymap_entry *place) {
         book->report(book->context, grain, *entry);
 }
 
+const ledger_entry *ledger_first_reader(const ledger *book, const ledger_entry *write, unsigned level) {
+    const ledger_entry *first = NULL;
+    LIST_EACH(each, book->order) {
+        const ledger_entry *read = *each;
+        if (read->kind == ACCESS_READ && (!first || read->member < first->member) &&
+            (level == LEVEL_POSSIBLE || read->is_firm) && are_unordered(book, write, read, level))
+            first = read;
+    }
+    return first;
+}
+
+// A long loop mostly repeats itself. Once the conflicts so far are reported, only the latest of each like
+// access is needed, since whatever orders that one orders the rest.
+static void tidy(ledger *book) {
+    enum { DROPPED = UINT8_MAX };
+    LIST_EACH(place, book->places.entries) {
+        settle_place(book, place);
+        uint32_t number = (uint32_t)(place - book->places.entries.items);
+        for (uint32_t at = (uint32_t)place->value; at;) {
+            ledger_entry *entry = &book->entries.items[at - 1];
+            uint64_t likeness = visit_mix(visit_mix(0, ~((uint64_t)entry->member << 32 | entry->site)),
+                                          (uint64_t)entry->most << 32 | entry->fewest) +
+                                entry->is_firm;
+            entry->flags = (*keymap_at(book->memory, &book->seen, likeness))++ ? DROPPED : 0;
+            at = entry->earlier;
+            entry->earlier = number;
+        }
+        keymap_clear(&book->seen);
+        place->value = 0;
+    }
+    uint32_t count = book->entries.count;
+    book->entries.count = 0;
+    for (const ledger_entry *entry = book->entries.items; count > 0; count--, entry++)
+        if (entry->flags != DROPPED)
+            append(book, &book->places.entries.items[entry->earlier].value, *entry);
+    book->tidy_at =
+        MAX(book->entries.count < UINT32_MAX / 4 ? 4 * book->entries.count : UINT32_MAX, LONG_LEDGER);
+}
+
+void ledger_forget(ledger *book) {
+    keymap_clear(&book->places);
+    book->entries.count = book->time = 0;
+    book->views.count = 1;
+    book->tidy_at = LONG_LEDGER;
+    memset(book->view_of, 0, book->lanes * sizeof *book->view_of);
+}
+
 void ledger_settle(ledger *book) {
     LIST_EACH(place, book->places.entries)
     settle_place(book, place);
-    keymap_clear(&book->places);
-    keymap_clear(&book->seen);
-    book->entries.count = book->time = 0;
-    book->views.count = 1;
-    memset(book->view_of, 0, book->lanes * sizeof *book->view_of);
+    ledger_forget(book);
 }

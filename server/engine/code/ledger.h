@@ -27,9 +27,9 @@ typedef struct {
     uint32_t fewest, most; // barriers before it
     uint32_t time, view;   // within its warp
     uint8_t kind;
-    bool is_firm; // it surely happens, and is not volatile
-    uint8_t flags;
-    uint8_t skew; // grains from the start of its access
+    bool is_firm;                 // it surely happens, and is not volatile
+    uint8_t flags, outside_flags; // all its conflicts, and those with other groups
+    uint8_t skew;                 // grains from the start of its access
 } ledger_entry;
 
 // For each lane of a warp, the time before which its accesses are surely, and possibly, ordered before a
@@ -52,6 +52,7 @@ struct ledger {
 
     LIST(ledger_entry) entries;
     keymap places, seen;
+    uint32_t tidy_at; // so many entries
     LIST(warp_view) views;
     LIST(ledger_entry *) order;
     uint32_t *view_of, *position_of;
@@ -72,7 +73,14 @@ void ledger_sync(ledger *book, const site_visit *seen);
 // Takes one grain of one thread's access.
 void ledger_add(ledger *book, const site_visit *seen, uint32_t slot, uint64_t grain, unsigned skew);
 
-// Reports each entry that is in a conflict, and forgets them all.
+// Whether it holds so much that the group should be taken in parts.
+bool ledger_is_full(const ledger *book);
+
+// Reports each entry that is in a conflict, and forgets them all. An entry may have been reported before.
 void ledger_settle(ledger *book);
+void ledger_forget(ledger *book);
+
+// While an entry is reported: the first thread's read that races with it, or NULL if its group has none.
+const ledger_entry *ledger_first_reader(const ledger *book, const ledger_entry *write, unsigned level);
 
 #endif

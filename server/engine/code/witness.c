@@ -8,7 +8,7 @@ static bool comes_before(witness_party a, witness_party b) {
 
 static void add_party(witness_pair *pair, witness_party party) {
     unsigned at = 0;
-    while (at < pair->count && pair->parties[at].thread != party.thread)
+    while (at < pair->count && pair->parties[at].side != party.side)
         at++;
     if (at == pair->count && at < 2)
         pair->parties[pair->count++] = party;
@@ -18,30 +18,47 @@ static void add_party(witness_pair *pair, witness_party party) {
         *pair = (witness_pair){{pair->parties[1], pair->parties[0]}, 2};
 }
 
-void witness_add(witness *found, uint64_t element, bool is_reader, witness_party party) {
-    if (element < found->element || found->writers.count + found->readers.count == 0)
+bool witness_admits(witness *found, uint64_t element) {
+    if (element < found->element || found->writers.count + found->outside_readers.count == 0)
         *found = (witness){.element = element};
-    if (element == found->element)
-        add_party(is_reader ? &found->readers : &found->writers, party);
+    return element == found->element;
+}
+
+bool witness_is_first(const witness *found, witness_party writer) {
+    return found->writers.count == 0 || !comes_before(found->writers.parties[0], writer);
+}
+
+void witness_add_writer(witness *found, witness_party writer, const witness_party *partner) {
+    if (found->writers.count > 0 && comes_before(writer, found->writers.parties[0]))
+        found->partner.count = 0;
+    if (partner && witness_is_first(found, writer))
+        add_party(&found->partner, *partner);
+    add_party(&found->writers, writer);
+}
+
+void witness_add_outside_reader(witness *found, witness_party reader) {
+    add_party(&found->outside_readers, reader);
 }
 
 void witness_merge(witness *all, const witness *part) {
+    if (part->writers.count + part->outside_readers.count == 0 || !witness_admits(all, part->element))
+        return;
+    all->has_outsiders |= part->has_outsiders;
     for (unsigned i = 0; i < part->writers.count; i++)
-        witness_add(all, part->element, false, part->writers.parties[i]);
-    for (unsigned i = 0; i < part->readers.count; i++)
-        witness_add(all, part->element, true, part->readers.parties[i]);
+        witness_add_writer(all, part->writers.parties[i],
+                           i == 0 && part->partner.count ? part->partner.parties : NULL);
+    for (unsigned i = 0; i < part->outside_readers.count; i++)
+        witness_add_outside_reader(all, part->outside_readers.parties[i]);
 }
 
-void witness_choose(const witness *found, witness_party chosen[2]) {
-    const witness_pair *writers = &found->writers, *readers = &found->readers;
-    chosen[0] = writers->parties[0];
-    chosen[1] = readers->count ? readers->parties[0] : writers->parties[1];
-    if (!readers->count || chosen[0].thread != chosen[1].thread)
-        return;
-    if (readers->count == 2 && (writers->count < 2 || readers->parties[1].thread <= writers->parties[1].thread))
-        chosen[1] = readers->parties[1];
-    else
-        chosen[0] = writers->parties[1];
+void witness_choose(const witness *found, bool is_race, witness_party chosen[2]) {
+    const witness_pair *outside = &found->outside_readers;
+    chosen[0] = found->writers.parties[0];
+    chosen[1] = is_race ? found->partner.parties[0] : found->writers.parties[1];
+    unsigned other = outside->parties[0].side == chosen[0].side;
+    if (is_race && other < outside->count &&
+        (!found->partner.count || comes_before(outside->parties[other], chosen[1])))
+        chosen[1] = outside->parties[other];
 }
 
 typedef struct {
@@ -73,8 +90,10 @@ static void observe(void *context, const site_visit *seen) {
     for (uint32_t i = 0; i < seen->count; i++) {
         if (!seen->may[i] || job->offset - seen->offsets[i] >= bytes)
             continue;
-        witness_add(&own->found, job->element, false,
-                    (witness_party){seen->first_thread + i, site.id, (int64_t)seen->offsets[i]});
+        uint64_t thread = seen->first_thread + i;
+        witness_admits(&own->found, job->element);
+        witness_add_writer(&own->found, (witness_party){thread, thread, site.id, (int64_t)seen->offsets[i]},
+                           NULL);
         uint64_t other = atomic_exchange(&job->some_block, seen->block + 1);
         if (other)
             pass_end_at(&job->base, MAX(other, seen->block + 1));

@@ -25,6 +25,8 @@ static void add_lost(translator *t, const access_request *wanted, uint32_t targe
                      uint32_t reason) {
     if (when == NODE_FALSE)
         return;
+    t->g->code->has_hidden_order |=
+        target == PROGRAM_NO_BUFFER && (wanted->kind == ACCESS_ATOMIC || wanted->is_volatile);
     program_site site = {
         .access = {.buffer = target, .kind = wanted->kind == ACCESS_READ ? SITE_LOST_READ : SITE_LOST_WRITE}};
     site.reason = reason ? t->reasons.items[reason] : (program_reason){REASON_UNSET, t->g->line, NULL};
@@ -101,6 +103,8 @@ static node_id access_object(translator *t, const access_request *wanted, uint32
                              .is_volatile = wanted->is_volatile};
         site_add(t, site, offset.node, graph_and(g, hits, graph_not(g, offset.unknown)));
         add_lost(t, wanted, target.buffer, offset.unknown, offset.reason);
+        if (wanted->is_within_block && g->code->buffers.items[target.buffer].space == SPACE_GLOBAL)
+            site_add_unmodelled(t, "an atomic with the scope of a block or a cluster");
         t->has_atomic |= wanted->kind == ACCESS_ATOMIC || wanted->is_volatile;
         t->has_fence |= wanted->is_ordering;
     }

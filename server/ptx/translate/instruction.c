@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *name;
-    bool (*run)(const instruction *op);
+    instruction_routine *run;
     unsigned code;
     unsigned real_code; // if not 0, its operation on floats
     bool takes_any_type;

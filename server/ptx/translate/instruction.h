@@ -29,17 +29,21 @@ bool instruction_set(const instruction *op, value result);
 bool instruction_set_pair(const instruction *op, value first, value second);
 
 // Each gives false for a form that it does not model, whose results then become unknown.
-#define INSTRUCTION_ROUTINES(X)                                                                                \
-    X(move)                                                                                                    \
-    X(binary)                                                                                                  \
-    X(add) X(negate) X(invert) X(multiply) X(divide) X(extreme) X(absolute) X(shift) X(funnel_shift)           \
-        X(count_bits) X(find_bit) X(reverse_bits) X(extract_bits) X(insert_bits) X(permute) X(logic_table)     \
-            X(select) X(compare) X(convert) X(copy_sign) X(load) X(store) X(atomic) X(barrier) X(fence)        \
-                X(shuffle) X(vote) X(call) X(trap) X(unmodelled) X(test_space)
-#define INSTRUCTION_DECLARE(name) bool run_##name(const instruction *op);
-INSTRUCTION_ROUTINES(INSTRUCTION_DECLARE)
+typedef bool instruction_routine(const instruction *op);
 
-// For arithmetic on floats.
+// integers.c
+instruction_routine run_move, run_binary, run_add, run_negate, run_absolute, run_multiply, run_divide,
+    run_extreme, run_select, run_compare, run_convert;
+// bits.c
+instruction_routine run_invert, run_shift, run_funnel_shift, run_count_bits, run_find_bit, run_reverse_bits,
+    run_extract_bits, run_insert_bits, run_permute, run_logic_table;
+// memory.c
+instruction_routine run_load, run_store, run_atomic, run_test_space, run_unmodelled, run_trap, run_call;
+// lanes.c
+instruction_routine run_barrier, run_fence, run_shuffle, run_vote;
+
+// reals.c
+instruction_routine run_copy_sign;
 value real_negate(translator *t, value a, unsigned bits);
 value real_absolute(translator *t, value a, unsigned bits);
 value real_is_nan(translator *t, value a, unsigned bits);

@@ -30,7 +30,7 @@ bool run_add(const instruction *op) {
     const ptx_operand *more = instruction_operand(op, 2);
     if (op->bits != 64 || more->kind != OPERAND_INTEGER)
         return run_binary(op);
-    return instruction_set(op, object_settle(op->t, operand(op, 1), more->value));
+    return instruction_set(op, object_settle(op->t, operand(op, 1), more->value, false));
 }
 
 static value negative(const instruction *op, value a) {

@@ -2,7 +2,7 @@
 #include "base/names.h"
 #include "ptx/translate/instruction.h"
 
-enum { WIDEST_ACCESS = 32, MOST_ITEMS = 8 };
+enum { MOST_ITEMS = 8 };
 
 static const ptx_operand *item_of(const ptx_operand *data, unsigned which) {
     return data->kind == OPERAND_VECTOR && which < data->count ? &data->items[which] : data;
@@ -26,10 +26,12 @@ static bool prepare(const instruction *op, const ptx_operand *address, access_re
     wanted->is_volatile =
         wanted->kind != ACCESS_ATOMIC &&
         (wanted->is_ordering || instruction_has(op, "volatile") || instruction_has(op, "relaxed"));
+    wanted->is_within_block =
+        wanted->kind == ACCESS_ATOMIC && (instruction_has(op, "cta") || instruction_has(op, "cluster"));
     unsigned bits = wanted->address_bits = MAX(operand_bits(t, address->items), 32);
     value base = operand_read(t, address->items, bits);
-    wanted->address =
-        bits == 64 ? object_settle(t, base, address->value) : value_by(t, OP_ADD, bits, base, address->value);
+    wanted->address = bits == 64 ? object_settle(t, base, address->value, true)
+                                 : value_by(t, OP_ADD, bits, base, address->value);
     return true;
 }
 

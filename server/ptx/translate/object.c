@@ -22,6 +22,10 @@ value object_pointer(translator *t, uint32_t id, uint64_t offset) {
 
 static uint32_t add_buffer(translator *t, program_buffer memory) {
     program *code = t->g->code;
+    if (memory.bytes % memory.element_bytes) {
+        memory.element_bytes = 1;
+        memory.counts_bytes = true;
+    }
     memory.name = arena_text(&code->memory, memory.name, strlen(memory.name));
     return LIST_ADD(&code->memory, code->buffers, memory);
 }
@@ -70,6 +74,16 @@ static uint64_t element_bytes_of(const ptx_type *type) {
     return MAX(type->bytes, 1);
 }
 
+static bool keeps_initialiser(const translator *t, const ptx_variable *variable, bool is_library) {
+    bool is_constant = variable->space == SPACE_CONSTANT;
+    if (t->notes)
+        return is_library || !text_may_change(&t->source, variable->name, is_constant);
+    unsigned kernels = 0;
+    LIST_EACH(function, t->module->functions)
+    kernels += function->is_kernel;
+    return is_constant || is_library || kernels == 1;
+}
+
 static uint32_t add_variable(translator *t, const ptx_variable *variable) {
     bool is_shared = variable->space == SPACE_SHARED;
     bool is_library =
@@ -81,13 +95,14 @@ static uint32_t add_variable(translator *t, const ptx_variable *variable) {
                              !is_library,
                              .bytes = variable->bytes};
     memory.is_dynamic = is_shared && variable->bytes == 0;
-    memory.constants = variable->initial ? variable : NULL;
+    memory.constants = variable->initial && keeps_initialiser(t, variable, is_library) ? variable : NULL;
     if (variable->type) {
         memory.element_bytes = element_bytes_of(variable->type);
         memory.counts_bytes = false;
     } else if (memory.counts_bytes) {
-        memory.infers_element = t->notes;
-        memory.element_bytes = t->notes ? variable->alignment : 1;
+        uint64_t declared = is_shared ? text_shared_element_bytes(&t->source, variable->name) : 0;
+        memory.infers_element = t->notes && (!declared || memory.bytes % declared);
+        memory.element_bytes = !t->notes ? 1 : memory.infers_element ? variable->alignment : declared;
         memory.counts_bytes = !t->notes;
     }
     object made = {OBJECT_BUFFER,
@@ -163,7 +178,7 @@ uint32_t object_of_grid_barrier(translator *t) {
 }
 
 // Each call of a function has its own copy of a local variable, and they count as one buffer.
-static uint32_t object_of_local(translator *t, uint32_t frame, const ptx_local *local) {
+uint32_t object_of_local(translator *t, uint32_t frame, const ptx_local *local) {
     const flow_frame *call = &t->flow.frames.items[frame];
     uint64_t *known = known_object(t, KEY_LOCAL, frame, (uint64_t)(local - call->function->locals.items));
     uint64_t *memory = keymap_at(t->lasting, &t->buffer_of, (uintptr_t)local);
@@ -176,66 +191,11 @@ static uint32_t object_of_local(translator *t, uint32_t frame, const ptx_local *
     return (uint32_t)*known - 1;
 }
 
-// The compiler folds a constant subscript into the frame's offset, so one that leaves its array looks like a
-// neighbour. Only the compiler's warning tells them apart. Gives the array if the access is surely that one.
-static const ptx_local *overrun_array(translator *t, const object *frame, uint64_t offset) {
-    const ptx_function *function = t->flow.frames.items[frame->frame].function;
-    for (uint32_t i = 0; t->notes && i < t->notes->subscript_count; i++) {
-        const compiler_subscript *note = &t->notes->subscripts[i];
-        LIST_EACH(local, function->locals) {
-            if (note->line != t->g->line || local->frame != frame->variable ||
-                strcmp(local->name, note->array) != 0 || local->type->kind != TYPE_ARRAY ||
-                offset - local->offset < local->type->bytes)
-                continue;
-            uint64_t item_bytes = local->type->target->bytes;
-            if (!note->has_index && !note->is_address)
-                site_add(t,
-                         (program_site){
-                             .access = {.buffer = object_at(t, object_of_local(t, frame->frame, local))->buffer,
-                                        .kind = SITE_SUBSCRIPT}},
-                         NODE_FALSE, NODE_TRUE);
-            else if (note->has_index &&
-                     offset - local->offset - (uint64_t)note->index * item_bytes < item_bytes)
-                return local;
-        }
-    }
-    return NULL;
-}
-
-// What no variable holds belongs to the compiler, or to code without debug information.
-static value point_into_frame(translator *t, object frame, uint64_t offset) {
-    const flow_frame *call = &t->flow.frames.items[frame.frame];
-    const ptx_local *found = overrun_array(t, &frame, offset);
-    uint64_t start = 0, end = frame.bytes,
-             nearest = (int64_t)offset < 0 ? 0 : MIN(offset, MAX(frame.bytes, 1) - 1);
-    LIST_EACH(local, call->function->locals) {
-        if (local->frame != frame.variable || found)
-            continue;
-        if (nearest - local->offset < local->type->bytes)
-            found = local;
-        else if (local->offset > nearest)
-            end = MIN(end, local->offset);
-        else
-            start = MAX(start, local->offset + local->type->bytes);
-    }
-    if (found)
-        return object_pointer(t, object_of_local(t, frame.frame, found), offset - found->offset);
-    uint64_t *known =
-        known_object(t, KEY_SPARE, frame.frame, (uint64_t)(frame.variable & 0xFFFF) << 20 | (start & 0xFFFFF));
+uint32_t object_of_spare(translator *t, const object *frame, uint64_t start, uint64_t bytes) {
+    uint64_t *known = known_object(t, KEY_SPARE, frame->frame,
+                                   (uint64_t)(frame->variable & 0xFFFF) << 20 | (start & 0xFFFFF));
+    bool is_library = t->flow.frames.items[frame->frame].outline->is_library;
     if (!*known)
-        *known = 1 + add_private(t, end - start, add_unlisted(t, "local memory", end - start),
-                                 call->outline->is_library);
-    return object_pointer(t, (uint32_t)*known - 1, offset - start);
-}
-
-value object_settle(translator *t, value address, uint64_t more) {
-    target_set set = t->sets.items[address.targets];
-    if (set.count != 1 || object_at(t, set.objects[0])->kind != OBJECT_FRAME)
-        return value_by(t, OP_ADD, 64, address, more);
-    const object frame = *object_at(t, set.objects[0]);
-    if (graph_is_constant(t->g, address.node) && address.unknown == NODE_FALSE)
-        return point_into_frame(t, frame, graph_at(t->g, address.node)->value - frame.base + more);
-    address = value_by(t, OP_ADD, 64, address, more - frame.base);
-    address.targets = 0;
-    return value_op(t, OP_ADD, 64, address, point_into_frame(t, frame, 0));
+        *known = 1 + add_private(t, bytes, add_unlisted(t, "local memory", bytes), is_library);
+    return (uint32_t)*known - 1;
 }

@@ -78,8 +78,13 @@ static void store_in_array(translator *t, object *own, value offset, unsigned by
     uint32_t targets = targets_join(t, own->held.targets, stored.targets);
     t->has_learned |= targets != own->held.targets;
     own->held.targets = targets;
-    if (!own->held.reason && (stored.unknown != NODE_FALSE || offset.unknown != NODE_FALSE))
-        own->held.reason = stored.unknown != NODE_FALSE ? stored.reason : offset.reason;
+    uint32_t reason = stored.unknown != NODE_FALSE   ? stored.reason
+                      : offset.unknown != NODE_FALSE ? offset.reason
+                                                     : 0;
+    if (t->reasons.items[reason].kind <= REASON_UNSET)
+        reason = flags[0] != flags[1] && t->at.doubts ? t->at.doubts->reason : 0;
+    t->has_learned |= !own->held.reason && reason;
+    own->held.reason = own->held.reason ? own->held.reason : reason;
 }
 
 void private_store(translator *t, uint32_t id, value offset, unsigned bytes, value stored, node_id when) {

@@ -9,6 +9,7 @@ typedef struct {
     translator state;
     graph builder;
     const ptx_function *kernel;
+    const char *source;
     arena lasting, passing;
 } translation;
 
@@ -69,6 +70,7 @@ static void translate(void *context) {
     translator *t = &job->state;
     program *code = t->g->code;
     arena_follow(&job->lasting, &code->memory);
+    t->source = text_open(t->lasting, job->source);
     flow_inline(t->lasting, &t->flow, t->module, job->kernel);
     bool is_nested = flow_nest(t->lasting, &t->flow);
     t->loops = ARENA_NEW(t->lasting, loop_facts, t->flow.regions.count);
@@ -93,8 +95,9 @@ static void translate(void *context) {
 }
 
 bool program_translate(program *code, const ptx_module *module, const ptx_function *kernel,
-                       const program_shape *shape, const compiled_code *notes, problem *fault) {
-    translation job = {.kernel = kernel};
+                       const program_shape *shape, const compiled_code *notes, const char *source,
+                       problem *fault) {
+    translation job = {.kernel = kernel, .source = source ? source : ""};
     job.builder = (graph){.code = code, .scratch = &job.lasting};
     job.state = (translator){&job.builder,
                              module,

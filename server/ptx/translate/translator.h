@@ -6,6 +6,7 @@
 
 #include "base/keymap.h"
 #include "ptx/translate/flow.h"
+#include "ptx/translate/text.h"
 
 // What a register or a piece of local memory holds.
 typedef struct {
@@ -93,6 +94,7 @@ typedef struct {
     const ptx_module *module;
     const program_shape *shape;
     const compiled_code *notes;
+    source_text source;
     flow flow;
     arena *lasting, *passing; // the second is freed after each walk
 
@@ -166,8 +168,11 @@ void objects_start(translator *t);
 uint32_t object_of_variable(translator *t, uint32_t variable);
 uint32_t object_of_null(translator *t, uint32_t parameter);
 uint32_t object_of_grid_barrier(translator *t);
-// Turns a frame's address plus a constant into an address in the variable that lies there.
-value object_settle(translator *t, value address, uint64_t more);
+uint32_t object_of_local(translator *t, uint32_t frame, const ptx_local *local);
+uint32_t object_of_spare(translator *t, const object *frame, uint64_t start, uint64_t bytes);
+
+// frame.c. Turns a frame's address plus a constant into an address in the variable that lies there.
+value object_settle(translator *t, value address, uint64_t more, bool is_access);
 
 // private.c: a thread's own memory. `offset` is unknown if its `unknown` holds.
 value private_load(translator *t, uint32_t id, value offset, unsigned bytes);
@@ -178,7 +183,7 @@ uint32_t private_targets(translator *t, uint32_t id);
 // access.c
 typedef struct {
     access_kind kind;
-    bool is_volatile, is_ordering;
+    bool is_volatile, is_ordering, is_within_block;
     value address;
     unsigned address_bits;
     unsigned item_bytes, count;

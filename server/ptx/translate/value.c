@@ -47,11 +47,20 @@ value value_unknown(uint32_t reason) {
     return (value){NODE_FALSE, NODE_TRUE, .reason = reason};
 }
 
+// The reason that says more. That a read may leave its buffer is mostly a precaution.
+static uint32_t pick_reason(const translator *t, value a, value b) {
+    unsigned kind = t->reasons.items[a.reason].kind;
+    if (a.unknown == NODE_FALSE || b.unknown == NODE_FALSE || !b.reason)
+        return a.unknown == NODE_FALSE ? b.reason : a.reason;
+    bool is_weak = kind == REASON_NONE || kind == REASON_OUTSIDE;
+    return is_weak || (a.unknown != NODE_TRUE && b.unknown == NODE_TRUE) ? b.reason : a.reason;
+}
+
 value value_unless(translator *t, value known, node_id unknown, uint32_t reason) {
     if (unknown == NODE_FALSE)
         return known;
     return (value){known.node, graph_or(t->g, known.unknown, unknown), known.targets,
-                   known.unknown == NODE_FALSE ? reason : known.reason, 0};
+                   pick_reason(t, known, (value){.unknown = unknown, .reason = reason}), 0};
 }
 
 // The bits that are 0 even if the value is unknown.
@@ -105,10 +114,7 @@ value value_apply(translator *t, unsigned code, unsigned bits, value a, value b,
     if (unknown == NODE_FALSE || (result.clear = clear_bits(t, code, bits, a, b)) == ~0ULL)
         return result;
     result.unknown = bits == 1 && (code == OP_AND || code == OP_OR) ? logic_unknown(g, code, a, b) : unknown;
-    result.reason = a.unknown == unknown      ? a.reason
-                    : b.unknown != NODE_FALSE ? b.reason
-                    : c.unknown != NODE_FALSE ? c.reason
-                                              : a.reason;
+    result.reason = a.unknown == NODE_FALSE && b.unknown == NODE_FALSE ? c.reason : pick_reason(t, a, b);
     return result;
 }
 
@@ -130,8 +136,7 @@ value value_select(translator *t, value condition, value yes, value no) {
         return condition.node == NODE_FALSE ? no : yes;
     value result = {graph_select(g, condition.node, yes.node, no.node),
                     graph_select(g, condition.node, yes.unknown, no.unknown),
-                    targets_join(t, yes.targets, no.targets),
-                    yes.unknown != NODE_FALSE && yes.reason ? yes.reason : no.reason, yes.clear & no.clear};
+                    targets_join(t, yes.targets, no.targets), pick_reason(t, yes, no), yes.clear & no.clear};
     if (condition.unknown == NODE_FALSE)
         return result;
     node_id differ =
