@@ -19,6 +19,7 @@ import numpy as np
 ROOT = Path(__file__).parents[2]
 # GRIDLENSD may put a tool such as compute-sanitizer before the program.
 COMMAND = shlex.split(os.environ.get("GRIDLENSD", shlex.quote(str(ROOT / "build/gridlensd"))))
+IS_SANITIZED = "ASAN_OPTIONS" in os.environ  # the Makefile sets it for a sanitized build
 NPY = "Content-Type: application/x-npy"
 
 

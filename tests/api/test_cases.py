@@ -3,7 +3,7 @@
 A case has a `path`, a `request` or a raw `body` (with neither it is a GET), a `status` (default 200) and an
 `expect`. A reply matches if it holds all that `expect` holds. {"$near": x} matches a number within 2 ulp (of
 float32, with "$float32": true), {"$has": text} a string that contains the text, and {"$contains": x} a list with an
-item that matches x.
+item that matches x. The cases in check-*.json and code-*.json are of checks and users' code, which only the CPU runs.
 """
 
 import json
@@ -11,12 +11,14 @@ import math
 from pathlib import Path
 
 import pytest
+from daemon import IS_SANITIZED
 
 CASES = {
     f"{file.stem}/{case['name']}": case
     for file in sorted(Path(__file__).with_name("cases").glob("*.json"))
     for case in json.loads(file.read_text(encoding="utf-8"))
 }
+CPU_ONLY = [name for name in CASES if name.startswith(("check-", "code-"))]
 
 
 def assert_matches(wanted, got):
@@ -46,12 +48,22 @@ def matches(wanted, got):
     return True
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_case(server, backend, name):
-    case = CASES[name]
+def assert_passes(server, backend, case):
     reply = server.call(case["path"], case.get("body", case.get("request")), backend=backend)
     print(reply.content[:600])
     assert reply.status == case.get("status", 200)
     assert_matches(case["expect"], reply.json)
     if reply.status == 200:
         assert reply.json["backend"] == backend
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name not in CPU_ONLY])
+def test_case(server, backend, name):
+    assert_passes(server, backend, CASES[name])
+
+
+@pytest.mark.parametrize("name", CPU_ONLY)
+def test_case_on_the_cpu(server, name):
+    if IS_SANITIZED and name.startswith("check-huge/"):
+        pytest.skip("takes minutes in a sanitized build")
+    assert_passes(server, "cpu", CASES[name])

@@ -16,8 +16,8 @@ def each_form(is_faulty):
     return pytest.mark.parametrize("form", forms, ids=[form.path.stem for form in forms])
 
 
-def check(server, backend, form):
-    reply = server.call("/v1/check", form.request, backend=backend)
+def check(server, form):
+    reply = server.call("/v1/check", form.request, backend="cpu")
     assert reply.status == 200, reply.content
     print(*reply.json["findings"], sep="\n")
     return reply.json
@@ -30,23 +30,16 @@ def part_like(wanted, got):
 
 
 @each_form(is_faulty=False)
-def test_correct_kernel_has_no_error(server, backend, form):
-    reply = check(server, backend, form)
+def test_correct_kernel_has_no_error(server, form):
+    reply = check(server, form)
     assert [finding for finding in reply["findings"] if finding["severity"] == "error"] == []
     assert reply["verdict"] == form.verdict
 
 
 @each_form(is_faulty=True)
-def test_planted_fault_is_found(server, backend, form):
-    reply = check(server, backend, form)
+def test_planted_fault_is_found(server, form):
+    reply = check(server, form)
     certain = form.verdict == "faulty"
     wanted = form.finding | {"certain": certain, "severity": "error" if certain else "warning"}
     assert wanted in [part_like(wanted, finding) for finding in reply["findings"]]
     assert reply["verdict"] == form.verdict
-
-
-@pytest.mark.parametrize("backend", ["gpu"], indirect=True)
-@pytest.mark.parametrize("form", FORMS, ids=[form.name for form in FORMS])
-def test_backends_agree(server, backend, form):
-    on_cpu, on_gpu = check(server, "cpu", form), check(server, backend, form)
-    assert (on_gpu["buffers"], on_gpu["findings"]) == (on_cpu["buffers"], on_cpu["findings"])
