@@ -1,9 +1,10 @@
-"""Runs the benchmarks and prints their tables. Usage: run.py [peers|survey|memory|kernel|rows]..."""
+"""Runs the benchmarks and prints their tables. Usage: run.py [peers|survey|memory|check|kernel|rows]..."""
 
 import re
 import sys
 from pathlib import Path
 
+import check
 import kernel
 import peers
 import survey
@@ -21,6 +22,7 @@ def main():
         "peers": lambda: peers.run(bool(gpus)),
         "survey": lambda: survey.run(bool(gpus)),
         "memory": lambda: survey.run_memory(bool(gpus)),
+        "check": lambda: check.run(found["cpu"]["threads"]),
         "kernel": lambda: kernel.run(with_libraries=True),
         "rows": lambda: kernel.run(with_libraries=False),
     }
