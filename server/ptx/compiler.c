@@ -1,5 +1,6 @@
 #include "ptx/compiler.h"
 
+#include "ptx/compiler_choice.h"
 #include "ptx/compiler_errors.h"
 #include "ptx/compiler_log.h"
 #include "ptx/compiler_subscripts.h"
@@ -67,6 +68,15 @@ static bool check_defined(const compile_job *plain, problem *fault) {
                       "The source declares the kernel but does not define it. Paste its body too.");
 }
 
+// NVRTC can crash on the kernel's name after an error in the source, and then leaves no log.
+static void explain_crash(const code_unit *unit, problem *fault) {
+    compile_job nameless = {.mode = COMPILE_PLAIN, .text = unit->text.data};
+    problem found;
+    if (!run(unit, &nameless, 1, &found) && nameless.rejected)
+        *fault = found;
+    compile_job_free(&nameless);
+}
+
 bool compiler_compile_kernel(const char *source, const char *kernel, compiled_code *result, problem *fault) {
     code_unit unit = {0};
     bool ok = code_unit_of_kernel(&unit, source, kernel, fault);
@@ -74,6 +84,8 @@ bool compiler_compile_kernel(const char *source, const char *kernel, compiled_co
                           {.mode = COMPILE_OPTIMISED, .name = unit.name.data, .text = unit.text.data}};
     ok = ok && run(&unit, jobs, COUNT_OF(jobs), fault) &&
          (unit.name.length ? check_defined(&jobs[0], fault) : find_only_kernel(&unit, &jobs[0], fault));
+    if (unit.name.length && jobs[0].crashed)
+        explain_crash(&unit, fault);
     if (ok) {
         take(&result->plain, &jobs[0].output);
         take(&result->optimised, &jobs[1].output);

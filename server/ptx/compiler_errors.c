@@ -1,55 +1,14 @@
 #include "ptx/compiler_errors.h"
 
-#include "ptx/compiler_log.h"
+#include "ptx/compiler_advice.h"
+#include "ptx/compiler_choice.h"
+#include "ptx/compiler_index.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_WORDS = 400 };
-
 #define NAME_EXPRESSION_FILE "__nv_name_map"
-
-static void add_words(problem *fault, log_span words) {
-    problem_add(fault, "%.*s%s", MIN(words.length, LONGEST_WORDS), words.start,
-                words.length > LONGEST_WORDS ? "..." : ".");
-}
-
-// Gives the first character outside ASCII on the offset's line, comments and strings aside, or NULL.
-static const char *find_odd_character(const code_text *text, size_t offset) {
-    const char *data = text->text.data, *before = memrchr(data, '\n', offset);
-    size_t first = before ? (size_t)(before - data) : 0, end = offset + strcspn(data + offset, "\n");
-    code_tokens lists[] = {text->code, text->directives};
-    for (size_t list = 0; list < COUNT_OF(lists); list++)
-        for (const code_token *token = lists[list].at; token->start < end; token++)
-            for (uint32_t i = 0; token->start >= first && token->kind != CODE_STRING && i < token->length; i++)
-                if ((unsigned char)data[token->start + i] >= 0xC0)
-                    return data + token->start + i;
-    return NULL;
-}
-
-static bool advise_on_character(const unit_place *place, problem *fault) {
-    const char *odd = find_odd_character(place->text, place->offset);
-    if (!odd)
-        return false;
-    int length = 1;
-    while (length < 4 && ((unsigned char)odd[length] & 0xC0) == 0x80)
-        length++;
-    bool is_quote = length == 3 && memmem("\u2018\u2019\u201C\u201D\u201E", 15, odd, 3);
-    problem_add(fault, " The line holds %.*s, which is %s. Retype it%s.", length, odd,
-                is_quote ? "a typographic quote" : "not ASCII",
-                is_quote ? " as \" or '" : " in plain characters");
-    return true;
-}
-
-static bool advise_on_fences(const unit_place *place, problem *fault) {
-    const uint32_t *fences = place->text->fences;
-    if (!fences[1] || (fences[0] <= place->offset && place->offset < fences[1]))
-        return false;
-    problem_add(fault, " Remove the text outside the Markdown fences.");
-    return true;
-}
 
 static bool advise_on_header(const diagnostic *error, bool has_toolkit, problem *fault) {
     if (!log_span_holds(error->words, "open source file"))
@@ -61,21 +20,19 @@ static bool advise_on_header(const diagnostic *error, bool has_toolkit, problem 
     return true;
 }
 
-static void advise_on_source(const code_unit *unit, const diagnostic *error, size_t offset, problem *fault) {
-    const declaration *around = code_outline_find(&unit->outline, &unit->body, offset);
-    if (around && (around->kind == DECLARED_FUNCTION || around->kind == DECLARED_OTHER))
-        problem_add(fault, " If this is host code, remove it: only kernels and what they use are needed.");
-    else if (log_span_holds(error->words, "namespace \"std\" has no member"))
-        problem_add(fault, " Device code has only part of std. Try cuda::std, from <cuda/std/...>.");
-}
-
-static void advise_on_formula(const unit_place *place, const diagnostic *error, problem *fault) {
-    if (code_text_word(place->text, "__global__", strlen("__global__")))
-        problem_add(fault, " A whole kernel belongs in `source`.");
-    else if (code_text_word(place->text, "__device__", strlen("__device__")))
-        problem_add(fault, " A formula cannot define functions. Use a lambda or a macro.");
-    else if (log_span_holds(error->words, "is undefined"))
-        problem_add(fault, " Declare it in `code`, or give it in `params`.");
+// NVRTC does not say which name it means by `name followed by "::"`.
+static void add_error(const unit_place *place, const diagnostic *error, problem *fault) {
+    const code_token *first = code_text_token(place->text, place->offset), *last = first;
+    while (last->word && code_token_is(place->text, last + 1, "::") && last[2].word)
+        last += 2;
+    if (last == first || !log_span_holds(error->words, "name followed by \"::\"")) {
+        log_span_quote(fault, error->words);
+        return;
+    }
+    const char *name = place->text->text.data + first->start;
+    problem_add(fault, "\"%.*s\" is undefined, because no namespace or class is named %.*s.",
+                (int)MIN(last->start + last->length - first->start, CODE_LONGEST_QUOTE), name,
+                (int)MIN(first->length, CODE_LONGEST_QUOTE), name);
 }
 
 static bool explain_in_text(const code_unit *unit, const diagnostic *error, bool has_toolkit, problem *fault) {
@@ -92,55 +49,21 @@ static bool explain_in_text(const code_unit *unit, const diagnostic *error, bool
         return false;
     }
     problem_add(fault, ": ");
-    add_words(fault, error->words);
     if (in_header) {
+        log_span_quote(fault, error->words);
         problem_add(fault, " The error is in the header ");
-        add_words(fault, error->file);
-    }
-    if (advise_on_header(error, has_toolkit, fault) ||
-        (!in_header && (advise_on_fences(&place, fault) || advise_on_character(&place, fault))))
+        log_span_quote(fault, error->file);
+    } else if (unit->index_line && place.text == &unit->tail && code_index_explain(&unit->tail, fault)) {
         return false;
-    if (in_header && !error->source_line)
+    } else {
+        add_error(&place, error, fault);
+    }
+    if (advise_on_header(error, has_toolkit, fault))
+        return false;
+    if (!in_header)
+        compiler_advise(unit, &place, error->words, fault);
+    else if (!error->source_line)
         problem_add(fault, " Remove the #include that leads there, unless the kernel needs it.");
-    else if (!in_header && unit->index_line)
-        advise_on_formula(&place, error, fault);
-    else if (!in_header)
-        advise_on_source(unit, error, place.offset, fault);
-    return false;
-}
-
-// The symbol of `f(int *)` is _Z1fPi.
-static void list_entries(const char *ptx, buffer *list) {
-    for (log_span entry; list->length <= LONGEST_WORDS && compiler_log_next_entry(&ptx, &entry);) {
-        char *name = NULL;
-        long length = strncmp(entry.start, "_Z", 2) == 0 ? strtol(entry.start + 2, &name, 10) : 0;
-        if (length > 0 && length <= entry.start + entry.length - name)
-            entry = (log_span){name, (int)length};
-        buffer_print(list, "%s%.*s", list->length ? ", " : "", entry.length, entry.start);
-    }
-}
-
-// The PTX has the kernels that macros make, and the outline has the templates.
-static void add_kernels(const code_unit *unit, const char *ptx, problem *fault) {
-    buffer list = {0};
-    if (!code_outline_list_kernels(&unit->outline, &unit->body, &list))
-        list_entries(ptx, &list);
-    if (list.length && !list.failed) {
-        problem_add(fault, " The source has ");
-        add_words(fault, (log_span){list.data, (int)MIN(list.length, LONGEST_WORDS + 1)});
-        if (strchr(list.data, '<'))
-            problem_add(fault, " Write a template's arguments in place of the dots.");
-    }
-    buffer_free(&list);
-}
-
-static bool explain_name(const code_unit *unit, const diagnostic *error, problem *fault) {
-    problem_at(fault, PROBLEM_COMPILE_ERROR, "/kernel", "`kernel` does not name one __global__ function: ");
-    add_words(fault, error->words);
-    if (log_span_holds(error->words, "overloaded"))
-        problem_add(fault, " Rename or remove the other kernels of that name.");
-    else if (!advise_on_character(&(unit_place){.text = &unit->tail}, fault))
-        add_kernels(unit, "", fault);
     return false;
 }
 
@@ -150,40 +73,54 @@ static bool explain_parameter(const code_unit *unit, const diagnostic *error, pr
     snprintf(pointer, sizeof pointer, "/params/%s", name);
     problem_at(fault, PROBLEM_COMPILE_ERROR, pointer, "A parameter cannot be named %.*s: ", CODE_LONGEST_QUOTE,
                name);
-    add_words(fault, error->words);
+    log_span_quote(fault, error->words);
     return false;
 }
 
-bool compiler_explain_rejection(const code_unit *unit, const compile_job *job, problem *fault) {
-    const char *log = job->log.data;
+static diagnostic next_error(const char **log) {
     diagnostic error = {0};
-    while (!error.is_error && compiler_log_next(&log, &error))
+    while (!error.is_error && compiler_log_next(log, &error))
         continue;
+    return error;
+}
+
+static bool takes_function_for_variable(const diagnostic *error) {
+    return log_span_holds(error->words, "does not apply here") ||
+           log_span_holds(error->words, "incomplete type \"void\"");
+}
+
+static const declaration *declaration_of(const code_unit *unit, const diagnostic *error) {
+    if (!error->is_error || !log_span_is(error->file, COMPILER_SOURCE_NAME))
+        return NULL;
+    return code_outline_find(&unit->outline, &unit->body,
+                             code_unit_place(unit, error->line, error->column).offset);
+}
+
+// If `T` is unknown, `void f(T *x)` reads as a variable set to a product. The errors about that variable come
+// before the one about `T`.
+static diagnostic find_cause(const code_unit *unit, const char *log) {
+    diagnostic first = next_error(&log), cause = first;
+    while (unit && cause.is_error && takes_function_for_variable(&cause))
+        cause = next_error(&log);
+    const declaration *around = unit ? declaration_of(unit, &first) : NULL;
+    return around && around == declaration_of(unit, &cause) ? cause : first;
+}
+
+bool compiler_explain_rejection(const code_unit *unit, const compile_job *job, problem *fault) {
+    diagnostic error = find_cause(unit, job->log.data);
     if (!unit || !error.is_error) {
         if (unit)
             problem_at(fault, PROBLEM_COMPILE_ERROR, unit->index_line ? "/index" : "/source",
                        "The code does not compile: ");
         else
             problem_set(fault, PROBLEM_COMPILE_ERROR, "The code that gridlens generated does not compile: ");
-        add_words(fault,
-                  error.is_error ? error.words : (log_span){job->log.data, (int)strcspn(job->log.data, "\n")});
+        log_span_quote(fault, error.is_error ? error.words
+                                             : (log_span){job->log.data, (int)strcspn(job->log.data, "\n")});
         return false;
     }
     if (log_span_is(error.file, NAME_EXPRESSION_FILE))
-        return explain_name(unit, &error, fault);
+        return compiler_explain_name(unit, error.words, fault);
     if (log_span_is(error.file, UNIT_PARAMETERS_NAME) && unit->parameter_count)
         return explain_parameter(unit, &error, fault);
     return explain_in_text(unit, &error, job->has_toolkit, fault);
-}
-
-bool compiler_ask_for_kernel(const code_unit *unit, const char *ptx, problem *fault) {
-    bool has_kernel = compiler_log_next_entry(&(const char *){ptx}, &(log_span){0});
-    for (uint32_t i = 0; i < unit->outline.count; i++)
-        has_kernel |= unit->outline.at[i].kind == DECLARED_KERNEL && unit->outline.at[i].is_template;
-    if (!has_kernel)
-        return problem_at(fault, PROBLEM_COMPILE_ERROR, "/source",
-                          "The source has no kernel. It needs the definition of a __global__ function.");
-    problem_at(fault, PROBLEM_COMPILE_ERROR, "/kernel", "Say in `kernel` which kernel to use.");
-    add_kernels(unit, ptx, fault);
-    return false;
 }

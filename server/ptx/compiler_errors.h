@@ -5,12 +5,7 @@
 #include "ptx/compiler_process.h"
 #include "ptx/compiler_unit.h"
 
-// Each returns false.
-
-// Describes the first error of a job that was rejected. `unit` is NULL for generated code.
+// Describes the first error of a job that was rejected. `unit` is NULL for generated code. Returns false.
 bool compiler_explain_rejection(const code_unit *unit, const compile_job *job, problem *fault);
-
-// Asks for `kernel`, and lists the choices. `ptx` is what the source compiled to.
-bool compiler_ask_for_kernel(const code_unit *unit, const char *ptx, problem *fault);
 
 #endif

@@ -93,3 +93,8 @@ bool log_span_is(log_span span, const char *text) {
 bool log_span_holds(log_span span, const char *text) {
     return find(span, text) != NULL;
 }
+
+void log_span_quote(problem *fault, log_span words) {
+    problem_add(fault, "%.*s%s", MIN(words.length, LOG_LONGEST_QUOTE), words.start,
+                words.length > LOG_LONGEST_QUOTE ? "..." : ".");
+}

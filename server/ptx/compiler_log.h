@@ -2,8 +2,9 @@
 #ifndef GRIDLENS_PTX_COMPILER_LOG_H
 #define GRIDLENS_PTX_COMPILER_LOG_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/problem.h"
+
+enum { LOG_LONGEST_QUOTE = 400 };
 
 // Part of either text.
 typedef struct {
@@ -28,5 +29,8 @@ bool compiler_log_next_entry(const char **ptx, log_span *symbol);
 
 bool log_span_is(log_span span, const char *text);
 bool log_span_holds(log_span span, const char *text);
+
+// Ends a sentence of the detail with the span, or with its beginning if it is long.
+void log_span_quote(problem *fault, log_span words);
 
 #endif

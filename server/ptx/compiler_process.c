@@ -251,6 +251,7 @@ static attempt_outcome receive_reply(int connection, compile_job *job, double de
     compile_reply reply;
     bool whole = transfer(connection, NULL, &reply, sizeof reply, deadline);
     if (whole && reply.status != COMPILE_DONE && reply.status != COMPILE_REJECTED) {
+        job->crashed = reply.status == COMPILE_CRASHED;
         refuse(reply.status, fault);
         return ATTEMPT_FAILED;
     }
@@ -304,5 +305,5 @@ void compile_job_free(compile_job *job) {
     buffer_free(&job->log);
     buffer_free(&job->symbol);
     buffer_free(&job->output);
-    job->rejected = false;
+    job->rejected = job->crashed = false;
 }

@@ -14,6 +14,7 @@ typedef struct {
     const char *name, *text; // the name is a kernel's, or NULL
     // The rest start zeroed, and are the result.
     bool rejected; // the log says why
+    bool crashed;  // which fails the run
     bool has_toolkit;
     buffer log, symbol, output;
 } compile_job;

@@ -41,7 +41,7 @@ static bool is_word_character(char c) {
 }
 
 // Steps over spaces, comments and joined lines, up to a token or the end of a line. It erases backticks, which
-// C++ has no use for, and the language's name after a fence.
+// C++ has no use for, the language's name after a fence, and a notebook's lines such as `%%writefile a.cu`.
 static char *skip_space(code_text *text, char *at) {
     for (;;) {
         if (starts_with(at, "\\\n")) {
@@ -58,6 +58,9 @@ static char *skip_space(code_text *text, char *at) {
             at = (char *)memset(at, ' ', length) + length;
             if (length >= 3)
                 text->fences[text->fences[0] != 0] = (uint32_t)(at - text->text.data);
+        } else if (starts_with(at, "%%") && isalpha((unsigned char)at[2]) &&
+                   (at == text->text.data || at[-1] == '\n')) {
+            memset(at, ' ', strcspn(at, "\n"));
         } else if (*at != '\n' && isspace((unsigned char)*at)) {
             at++;
         } else {

@@ -1,5 +1,6 @@
 #include "ptx/compiler_unit.h"
 
+#include "ptx/compiler_index.h"
 #include "ptx/compiler_prelude.h"
 #include "ptx/compiler_prune.h"
 
@@ -44,6 +45,8 @@ bool code_unit_of_formula(code_unit *unit, const char *code, const char *index,
         return problem_at(
             fault, PROBLEM_COMPILE_ERROR, "/index",
             "The index is empty. Give an expression such as blockIdx.x * blockDim.x + threadIdx.x.");
+    if (!code_index_check(&unit->tail, fault))
+        return false;
     unit->parameters = parameters;
     unit->parameter_count = count;
     write_prelude(unit);
