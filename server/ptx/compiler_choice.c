@@ -22,16 +22,15 @@ static void list_entries(const char *ptx, buffer *list) {
     }
 }
 
-// Gives the first token from `first` to before `end` that has one of the spellings, or NULL.
-static const code_token *find(const code_text *text, uint32_t first, uint32_t end, const char *spellings) {
+static bool holds_between(const code_text *text, uint32_t first, uint32_t end, const char *spellings) {
     for (uint32_t at = first; at < end; at++)
         if (code_token_among(text, &text->code.at[at], spellings))
-            return &text->code.at[at];
-    return NULL;
+            return true;
+    return false;
 }
 
 static bool holds(const code_text *text, const char *spellings) {
-    return find(text, 0, text->code.count, spellings) != NULL;
+    return holds_between(text, 0, text->code.count, spellings);
 }
 
 static void add_tokens(const code_text *text, const code_token *first, const code_token *last, problem *fault) {
@@ -62,11 +61,13 @@ static const declaration *find_template(const code_unit *unit) {
 }
 
 static void add_example(const code_text *text, const declaration *kernel, problem *fault) {
-    const code_token *name = &text->code.at[kernel->name], *open = find(text, kernel->first, kernel->name, "<");
+    const code_token *name = &text->code.at[kernel->name], *open = &text->code.at[kernel->first];
+    while (open < name && !code_token_is(text, open, "<"))
+        open++;
     const char *values[MOST_EXAMPLE_ARGUMENTS];
     size_t count = 0;
     const code_token *token = open;
-    for (int depth = 0; token && token < name; token = &text->code.at[token->partner + 1]) {
+    for (int depth = 0; token < name; token = &text->code.at[token->partner + 1]) {
         depth += code_token_is(text, token, "<") - code_token_is(text, token, ">");
         if (!depth)
             break;
@@ -117,29 +118,29 @@ static const declaration *find_unmarked(const code_unit *unit) {
             return NULL;
         bool is_function = (at->kind == DECLARED_FUNCTION || at->kind == DECLARED_DEVICE) &&
                            at->name < at->end && code_token_is(text, &text->code.at[at->name + 1], "(") &&
-                           find(text, at->first, at->name, "void") &&
-                           !find(text, at->first, at->name, "__global__ __kernel");
+                           holds_between(text, at->first, at->name, "void") &&
+                           !holds_between(text, at->first, at->name, "__global__ __kernel");
         if (!found && is_function &&
-            (unit->name.length ? is_named(unit, at) : find(text, at->name, at->end, thread_words) != NULL))
+            (unit->name.length ? is_named(unit, at) : holds_between(text, at->name, at->end, thread_words)))
             found = at;
     }
     return found;
 }
 
 static bool explain_unmarked(const code_text *text, const declaration *function, problem *fault) {
-    const code_token *name = &text->code.at[function->name],
-                     *wrong = find(text, function->first, function->name, "__device__ __host__");
+    const code_token *name = &text->code.at[function->name], *wrong = name;
     for (const code_token *token = &text->code.at[function->first]; token < name; token++) {
         const char *meant = code_spelling_guess(text, token);
-        wrong = meant && strcmp(meant, "__global__") == 0 ? token : wrong;
+        if (code_token_among(text, token, "__device__ __host__") || (meant && strcmp(meant, "__global__") == 0))
+            wrong = token;
     }
     problem_at(fault, PROBLEM_COMPILE_ERROR, "/source", "The function ");
-    fault->place = code_text_place(text, (wrong ? wrong : name)->start);
+    fault->place = code_text_place(text, wrong->start);
     add_tokens(text, name, name, fault);
     problem_add(fault,
                 " at line %" PRIu64 " is no kernel. Write __global__, with two underscores at each end, %s",
-                fault->place.line, wrong ? "in place of " : "before its `void`");
-    if (wrong)
+                fault->place.line, wrong != name ? "in place of " : "before its `void`");
+    if (wrong != name)
         add_tokens(text, wrong, wrong, fault);
     problem_add(fault, ".");
     return false;

@@ -84,6 +84,14 @@ static diagnostic next_error(const char **log) {
     return error;
 }
 
+// An error in the source can hide the kernel, and the log may then begin with the errors about its name.
+static diagnostic first_error(const char **log) {
+    diagnostic first = next_error(log), error = first;
+    while (error.is_error && log_span_is(error.file, NAME_EXPRESSION_FILE))
+        error = next_error(log);
+    return error.is_error && error.file.length ? error : first;
+}
+
 static bool takes_function_for_variable(const diagnostic *error) {
     return log_span_holds(error->words, "does not apply here") ||
            log_span_holds(error->words, "incomplete type \"void\"");
@@ -99,7 +107,7 @@ static const declaration *declaration_of(const code_unit *unit, const diagnostic
 // If `T` is unknown, `void f(T *x)` reads as a variable set to a product. The errors about that variable come
 // before the one about `T`.
 static diagnostic find_cause(const code_unit *unit, const char *log) {
-    diagnostic first = next_error(&log), cause = first;
+    diagnostic first = first_error(&log), cause = first;
     while (unit && cause.is_error && takes_function_for_variable(&cause))
         cause = next_error(&log);
     const declaration *around = unit ? declaration_of(unit, &first) : NULL;

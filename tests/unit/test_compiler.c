@@ -233,6 +233,8 @@ static void an_unknown_type_is_named_at_its_place(void **state) {
         {"__global__ void k(floatX *a) {}", NULL, "/source", 1, 19, "\"floatX\" is undefined"},
         {"__global__ void k(floatX *a) {}", "k", "/source", 1, 19, "\"floatX\" is undefined"},
         {"__global__ void k(std::vector<int> a) {}", NULL, "/source", 1, 24, "no member \"vector\""},
+        {"template <class T> __device__ void f(Real *a) {}\n__global__ void k() { f<int>(0); }", "k", "/source",
+         1, 38, "\"Real\" is undefined"},
         {"__global__ int x;\n__global__ void k() { lost; }", NULL, "/source", 1, 1, "does not apply"}};
     assert_kernels_reported(mistakes, COUNT_OF(mistakes));
 }
