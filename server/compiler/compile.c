@@ -12,12 +12,13 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_MODE_OPTIONS = 4, USERS_ARCHITECTURE = 90 };
+enum { MOST_MODE_OPTIONS = 5, USERS_ARCHITECTURE = 90 };
 
 // -default-device lets kernels use constants and helpers that carry no qualifier.
 static const char *const mode_options[][MOST_MODE_OPTIONS] = {
-    [COMPILE_PLAIN] = {"-G", "-default-device", "--diag-warn=175", "--diag-suppress=177,550"},
-    [COMPILE_OPTIMISED] = {"-lineinfo", "-default-device", "-w"},
+    [COMPILE_PLAIN] = {"-G", "-default-device", "--device-int128", "--diag-warn=175",
+                       "--diag-suppress=177,550"},
+    [COMPILE_OPTIMISED] = {"-lineinfo", "-default-device", "--device-int128", "-w"},
     [COMPILE_CUBIN] = {"--fmad=false", "-w"}};
 
 static nvrtcResult run_nvrtc(const header_set *headers, const compile_request *request, const char *name,

@@ -10,7 +10,8 @@ typedef struct {
     bool *starts_block;   // of each instruction, and of the end
     uint32_t *lines;      // of each instruction: its own, or the last one before it
     bool *is_short_lived; // of each register: one block alone uses it, after writing it
-    bool is_library;      // none of it is in the user's text
+    uint32_t first_line;
+    bool is_library; // none of it is in the user's text
 } flow_outline;
 
 // One inlined call. Frame 0 is the kernel.

@@ -54,6 +54,11 @@ static void heed_names(translator *t, const object *frame, const ptx_local *ther
     const text_span statements = text_statements(&t->source, t->g->line);
     if (!there->is_users || text_has_word(statements, there->name) || text_is_in_macro(&t->source, there->name))
         return;
+    // An inlined function's parameters are set at the call, which does not name them.
+    const text_span before = {
+        text_line(&t->source, t->flow.frames.items[frame->frame].outline->first_line).start, statements.end};
+    if (there->type->kind == TYPE_POINTER || before.start > before.end || !text_has_word(before, there->name))
+        return;
     const ptx_local *nearest = NULL;
     LIST_EACH(local, t->flow.frames.items[frame->frame].function->locals) {
         bool has_parts = local->type->kind == TYPE_ARRAY || local->type->kind == TYPE_STRUCT;

@@ -75,10 +75,11 @@ static const flow_outline *outline_of(inliner *job, const ptx_function *function
     uint32_t count = function->instructions.count, line = 0;
     *outline =
         (flow_outline){ARENA_NEW(job->memory, bool, count + 1), ARENA_NEW(job->memory, uint32_t, count + 1),
-                       ARENA_NEW(job->memory, bool, function->register_bits.count), false};
+                       ARENA_NEW(job->memory, bool, function->register_bits.count), .is_library = false};
     for (uint32_t at = 0; at < count; at++) {
         const ptx_instruction *instruction = &function->instructions.items[at];
         outline->lines[at] = line = instruction->line ? instruction->line : line;
+        outline->first_line = outline->first_line ? outline->first_line : line;
         outline->starts_block[at + 1] |= ends_block(instruction);
         mark_labels(outline, instruction->operands, instruction->operand_count);
     }
