@@ -86,6 +86,7 @@ void graph_site(graph *g, program_site site, node_id offset, node_id may, node_i
         return;
     site.access.id = g->code->sites.count;
     site.line = g->line;
+    site.is_sure = may == sure;
     site.node = graph_effect(
         g, (program_node){NODE_SITE, 64, .in = {offset, may, sure, epochs}, .value = site.access.id});
     LIST_ADD(&g->code->memory, g->code->sites, site);

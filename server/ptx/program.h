@@ -91,6 +91,7 @@ typedef struct {
     visit_site access;
     uint32_t node, line;
     bool is_volatile;
+    bool is_sure; // every thread that may reach it does
     bool is_aligned;       // whatever the launch and the arguments
     bool is_library;       // a loop that is trusted to end
     uint32_t steps;        // for SITE_STALL, of one round of its loop
@@ -164,11 +165,6 @@ static inline bool site_is_hazard(const program_site *site) {
 
 static inline const program_node *site_node(const program *code, const program_site *site) {
     return &code->nodes.items[site->node];
-}
-
-// Whether every thread that may reach a site does.
-static inline bool site_is_sure(const program *code, const program_site *site) {
-    return site_node(code, site)->in[SITE_MAY] == site_node(code, site)->in[SITE_SURE];
 }
 
 static inline bool site_stops_thread(const program_site *site) {

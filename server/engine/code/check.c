@@ -199,7 +199,7 @@ static void add_gaps(checker *job, uint32_t id, expectation expect) {
         return;
     LIST_EACH(site, code->sites)
     are_all_sure &= !site_is_access(site) || site->access.buffer != id || site->access.kind == ACCESS_READ ||
-                    site_is_sure(code, site);
+                    site->is_sure;
     if (expect == EXPECT_ONE_TO_ONE && !gaps.count && !are_all_sure) {
         gaps = census_find_unsure(&job->plain, &job->counts, id);
         is_certain = false;

@@ -109,7 +109,7 @@ void claims_find_groups(claims *job, inquiry *run) {
     job->first_grain = ((uint64_t)job->contested.offset - job->part.from) >> memory->claim_grain;
     bool are_all_firm = true;
     LIST_EACH(site, code->sites)
-    are_all_firm &= !job->base.sites[site->access.id] || (site_is_sure(code, site) && !site->is_volatile);
+    are_all_firm &= !job->base.sites[site->access.id] || (site->is_sure && !site->is_volatile);
     for (unsigned kind = 0; kind < ACCESS_KINDS; kind++) {
         if (!(memory->kinds >> kind & 1))
             continue;

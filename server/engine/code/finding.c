@@ -61,7 +61,7 @@ static const char *deed(const writer *w, unsigned which, const char *what) {
     static const char *const verbs[] = {"read", "write", "update"};
     const program_site *site = w->found->sites[which];
     const char *verb = !is_kernel(w) ? "get" : verbs[site->access.kind];
-    bool is_sure = w->found->is_certain || site_is_sure(w->about->code, site);
+    bool is_sure = w->found->is_certain || site->is_sure;
     return SAY("%s %s%s%s %s%s", thread_name(w, which), is_sure ? "" : "may ", verb, is_sure ? "s" : "", what,
                is_kernel(w) ? on_line(w, site->line) : "");
 }
