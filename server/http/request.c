@@ -1,5 +1,10 @@
 #include "http/request.h"
 
+bool request_is_always_lengthy(const request *call) {
+    (void)call;
+    return true;
+}
+
 void request_init(request *call) {
     work_init(&call->job);
     call->loading.job = call->reply.job = &call->job;

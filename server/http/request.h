@@ -44,6 +44,8 @@ struct route {
     bool (*answer)(request *call);
 };
 
+bool request_is_always_lengthy(const request *call);
+
 // `call` is zeroed.
 void request_init(request *call);
 

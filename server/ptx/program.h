@@ -91,7 +91,7 @@ typedef struct {
     visit_site access;
     uint32_t node, line;
     bool is_volatile;
-    bool is_sure; // every thread that may reach it does
+    bool is_sure;          // every thread that may reach it does
     bool is_aligned;       // whatever the launch and the arguments
     bool is_library;       // a loop that is trusted to end
     uint32_t steps;        // for SITE_STALL, of one round of its loop

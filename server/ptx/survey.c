@@ -76,15 +76,12 @@ static void find_aligned(const graph *g) {
     site->is_aligned = zeros[graph_at(g, site->node)->in[SITE_OFFSET]] >= site->access.width;
 }
 
-static uint64_t common_divisor(uint64_t a, uint64_t b) {
-    return b ? common_divisor(b, a % b) : a;
-}
-
 // What the subscripts in a sum of addresses are multiplied by, or 0 if there are none.
 static uint64_t stride_of(const graph *g, node_id id, int depth) {
     const program_node *node = graph_at(g, id), *factor = graph_at(g, node->in[1]);
     if (node->code == OP_ADD && node->bits == 64 && depth > 0)
-        return common_divisor(stride_of(g, node->in[0], depth - 1), stride_of(g, node->in[1], depth - 1));
+        return greatest_common_divisor(stride_of(g, node->in[0], depth - 1),
+                                       stride_of(g, node->in[1], depth - 1));
     if (node->code == OP_WIDEN_S || node->code == OP_WIDEN_U)
         return 1;
     if (node->bits != 64 || factor->code != NODE_CONSTANT)
@@ -98,7 +95,7 @@ static void infer_elements(const graph *g) {
     uint64_t *strides = ARENA_NEW(g->scratch, uint64_t, code->buffers.count);
     LIST_EACH(site, code->sites)
     if (site_is_access(site))
-        strides[site->access.buffer] = common_divisor(
+        strides[site->access.buffer] = greatest_common_divisor(
             strides[site->access.buffer], stride_of(g, site_node(code, site)->in[SITE_OFFSET], DEEPEST_SUM));
     LIST_EACH(memory, code->buffers) {
         uint64_t stride = strides[memory - code->buffers.items];

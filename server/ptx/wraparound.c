@@ -132,7 +132,8 @@ uint32_t wraparound_find(arena *memory, const program *code, const program_setti
     wanted[site] = true;
     const slice *steps = slice_make(memory, code, wanted, false);
     uint64_t lanes = axes_volume(setting->launch.block);
-    replay job = {{steps, &job.setting, observe, .trace = trace, .context = &job}, *setting,
+    replay job = {{steps, &job.setting, observe, .trace = trace, .context = &job},
+                  *setting,
                   ARENA_NEW(memory, shadow, steps->registers),
                   site,
                   (uint32_t)(thread % lanes),

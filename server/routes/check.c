@@ -85,15 +85,10 @@ static bool answer_check(request *call) {
     return ok;
 }
 
-static bool is_always_lengthy(const request *call) {
-    (void)call;
-    return true;
-}
-
 const route check_route = {
     .path = "/v1/check",
     .methods = METHOD_POST,
     .form = {.fields = (const char *const[]){LAUNCH_FIELDS, CODE_FIELDS, "size", "expect", "backend", NULL}},
-    .is_lengthy = is_always_lengthy,
+    .is_lengthy = request_is_always_lengthy,
     .answer = answer_check,
 };

@@ -27,6 +27,8 @@ static const struct {
     {"extent", 1 << SUBJECT_SCHEME},
     {"pitch", 1 << SUBJECT_SCHEME},
     {"size", 1 << SUBJECT_SCHEME | 1 << SUBJECT_FORMULA},
+    {"space", 1 << SUBJECT_SCHEME | 1 << SUBJECT_FORMULA},
+    {"element_bytes", 1 << SUBJECT_SCHEME | 1 << SUBJECT_FORMULA},
 };
 
 typedef struct {

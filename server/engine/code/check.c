@@ -198,8 +198,8 @@ static void add_gaps(checker *job, uint32_t id, expectation expect) {
     if (expect != EXPECT_ONE_TO_ONE && !buffer_is_written(memory))
         return;
     LIST_EACH(site, code->sites)
-    are_all_sure &= !site_is_access(site) || site->access.buffer != id || site->access.kind == ACCESS_READ ||
-                    site->is_sure;
+    are_all_sure &=
+        !site_is_access(site) || site->access.buffer != id || site->access.kind == ACCESS_READ || site->is_sure;
     if (expect == EXPECT_ONE_TO_ONE && !gaps.count && !are_all_sure) {
         gaps = census_find_unsure(&job->plain, &job->counts, id);
         is_certain = false;

@@ -281,9 +281,8 @@ static bool repeats_are_collisions(const program *code, const census *counts, co
     const program_buffer *memory = &code->buffers.items[write->access.buffer];
     const visit_fault *faults = &counts->faults[write->access.id * FAULT_KINDS];
     const program_node *node = site_node(code, write);
-    return memory->kinds == 1 << ACCESS_WRITE && !node->loop && write->is_sure &&
-           !write->is_volatile && !code->has_hidden_order &&
-           code->nodes.items[node->in[SITE_EPOCHS]].code == NODE_CONSTANT &&
+    return memory->kinds == 1 << ACCESS_WRITE && !node->loop && write->is_sure && !write->is_volatile &&
+           !code->has_hidden_order && code->nodes.items[node->in[SITE_EPOCHS]].code == NODE_CONSTANT &&
            1ULL << memory->write_grain == memory->element_bytes && !faults[FAULT_MISALIGNED].count &&
            (!faults[FAULT_HAPPENS].count || write->access.width == memory->write_grain);
 }

@@ -168,7 +168,7 @@ static const char *unknown(const writer *w) {
                    "hang. Move the barrier to where every thread reaches it.",
                    thread_name(w, 0), line);
     if (site->access.kind == SITE_UNMODELLED)
-        return SAY("the code uses %s%s, which is not modelled. What that touches was not checked.",
+        return SAY("the code uses %s%s, which is not modelled. What that touches is left out.",
                    site->reason.name, line);
     const char *what =
         !is_kernel(w) ? "the index"
@@ -226,4 +226,17 @@ void finding_explain(subject *about, finding *found) {
     char *message = SAY("%s%s%s", opening(w), doubt(w), cause);
     *message = (char)toupper(*message);
     found->message = message;
+}
+
+void finding_refuse(subject *about, finding *found) {
+    problem *fault = about->memory.fault;
+    finding_explain(about, found);
+    if (found->sites[0]->access.kind != SITE_STALL) {
+        problem_set(fault, PROBLEM_INVALID_REQUEST, "Not every index can be told. %s", found->message);
+    } else {
+        problem_set(fault, PROBLEM_TOO_MUCH_WORK,
+                    "A thread does not leave the loop on line %u. Check that it ends.", found->sites[0]->line);
+        limit_explain(fault, LIMIT_STEPS);
+    }
+    arena_refuse(&about->memory);
 }

@@ -43,6 +43,9 @@ static inline bool finding_is_error(const finding *found) {
 // Sets the message, in the subject's memory.
 void finding_explain(subject *about, finding *found);
 
+// For a request that cannot be answered around a hazard.
+_Noreturn void finding_refuse(subject *about, finding *found);
+
 // What a hazard means for a thread that reaches it.
 finding finding_of_hazard(const program_site *site, visit_fault fault, bool is_sure);
 

@@ -59,20 +59,11 @@ static void finish(pass_worker *worker) {
 
 static void refuse_obstacle(tracer *job) {
     finding *found = &job->obstacle;
-    problem *fault = job->about->memory.fault;
     if (found->sites[0]->access.buffer != PROGRAM_NO_BUFFER) {
         found->memory = &job->run.code->buffers.items[job->memory];
         found->buffer_name = found->memory->name;
     }
-    finding_explain(job->about, found);
-    if (found->sites[0]->access.kind != SITE_STALL) {
-        problem_set(fault, PROBLEM_INVALID_REQUEST, "Not every index can be told. %s", found->message);
-    } else {
-        problem_set(fault, PROBLEM_TOO_MUCH_WORK,
-                    "A thread does not leave the loop on line %u. Check that it ends.", found->sites[0]->line);
-        limit_explain(fault, LIMIT_STEPS);
-    }
-    arena_refuse(&job->about->memory);
+    finding_refuse(job->about, found);
 }
 
 static void run_blocks(tracer *job, uint64_t first, uint64_t end) {

@@ -1,0 +1,151 @@
+"""/v1/access against counts that are worked out here, warp by warp."""
+
+import collections
+import random
+
+import pytest
+
+TILE = """__global__ void flip(float *to, const float *from, int n) {
+  __shared__ float tile[32][%d];
+  int x = blockIdx.x * 32, y = blockIdx.y * 32;
+  tile[threadIdx.y][threadIdx.x] = from[(y + threadIdx.y) * n + x + threadIdx.x];
+  __syncthreads();
+  to[(x + threadIdx.y) * n + y + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
+}"""
+COPY = """__global__ void copy(float *to, const float *from, int n) {
+  int row = blockIdx.%s * blockDim.%s + threadIdx.%s, column = blockIdx.%s * blockDim.%s + threadIdx.%s;
+  to[row * n + column] = from[row * n + column];
+}"""
+MATRICES = [{"length": 64 * 64}, {"length": 64 * 64}, 64]
+
+
+def ask(server, **request):
+    reply = server.call("/v1/access", request)
+    assert reply.status == 200, reply.content
+    return reply.json
+
+
+def warps_of(blocks, threads, index_of):
+    for block in range(blocks):
+        for first in range(0, threads, 32):
+            lanes = [index_of(block, thread) for thread in range(first, min(first + 32, threads))]
+            if active := [index for index in lanes if index is not None]:
+                yield active
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_sectors_and_wavefronts_of_random_strides(server, seed):
+    pick = random.Random(seed)
+    blocks, threads, size = pick.randint(1, 9), pick.randint(1, 200), pick.choice([1, 2, 4, 8, 16])
+    params = {
+        "step": pick.choice([0, 1, 2, 3, 16, 32, 33]),
+        "jump": pick.randint(0, 99),
+        "skip": pick.randint(2, 40),
+    }
+    subject = {
+        "grid": blocks,
+        "block": threads,
+        "params": params,
+        "code": "if (threadIdx.x % skip == 1) return;",
+        "index": "blockIdx.x * jump + threadIdx.x * step",
+    }
+
+    def index_of(block, thread):
+        return None if thread % params["skip"] == 1 else block * params["jump"] + thread * params["step"]
+
+    warps = list(warps_of(blocks, threads, index_of))
+    assert ask(server, **subject, element_bytes=size)["totals"]["global_load"] == {
+        "requests": len(warps),
+        "sectors": sum(len({index * size // 32 for index in warp}) for warp in warps),
+        "ideal_sectors": sum(-(-len(set(warp)) * size // 32) for warp in warps),
+    }
+    size = min(size, 4)
+    banks = [collections.Counter(word % 32 for word in {index * size // 4 for index in warp}) for warp in warps]
+    assert ask(server, **subject, element_bytes=size, space="shared")["totals"]["shared_load"] == {
+        "requests": len(warps),
+        "wavefronts": sum(max(each.values()) for each in banks),
+        "ideal_wavefronts": len(warps),
+    }
+
+
+@pytest.mark.parametrize(
+    ("size", "index", "wavefronts", "ideal"),
+    [
+        (8, "threadIdx.x", 2, 2),
+        (8, "0", 1, 1),
+        (8, "2 * threadIdx.x", 4, 2),
+        (16, "threadIdx.x", 4, 4),
+        (16, "0", 2, 2),
+    ],
+)
+def test_wide_shared_loads_go_by_parts_of_a_warp(server, size, index, wavefronts, ideal):
+    reply = ask(server, grid=1, block=32, index=index, space="shared", element_bytes=size)
+    assert reply["totals"]["shared_load"] == {"requests": 1, "wavefronts": wavefronts, "ideal_wavefronts": ideal}
+
+
+def total(reply, space, field):
+    return sum(site[field] for site in reply["sites"] if site["space"] == space)
+
+
+def advice_of(reply):
+    return [site["advice"] for site in reply["sites"] if site["advice"]]
+
+
+def test_padding_gains_what_the_advice_says(server):
+    before, after = (
+        ask(server, grid=[2, 2], block=[32, 32], source=TILE % width, args=MATRICES) for width in (32, 33)
+    )
+    gain = f"from {total(before, 'shared', 'wavefronts')} to {total(after, 'shared', 'wavefronts')}."
+    assert [("from 32 to 33 elements" in advice, advice.endswith(gain)) for advice in advice_of(before)] == [
+        (True, True)
+    ]
+    assert advice_of(after) == []
+
+
+def test_swapping_axes_gains_what_the_advice_says(server):
+    before = ask(server, grid=[2, 8], block=[32, 8], source=COPY % tuple("xxxyyy"), args=MATRICES)
+    after = ask(server, grid=[8, 2], block=[8, 32], source=COPY % tuple("yyyxxx"), args=MATRICES)
+    gain = f"from {total(before, 'global', 'sectors')} to {total(after, 'global', 'sectors')}."
+    assert [advice.endswith(gain) for advice in advice_of(before)] == [True, True]
+    assert advice_of(after) == []
+
+
+def test_splitting_a_struct_gains_what_the_advice_says(server):
+    source = "__global__ void k(float *out, const float3 *in) { out[threadIdx.x] = in[threadIdx.x].y; }"
+    reply = ask(server, grid=1, block=64, source=source, args=[{"length": 64}, {"length": 64}])
+    assert ["sectors of in fall from 24 to 8." in advice for advice in advice_of(reply)] == [True]
+
+
+def test_unknown_addresses_are_listed_and_not_counted(server):
+    source = "__global__ void k(float *x, const int *at) {\n  if (at[0] > 0)\n    x[at[threadIdx.x]] = 1;\n}"
+    reply = ask(server, grid=1, block=32, source=source, args=[{"length": 32}, {"length": 32}])
+    assert [(site["line"], site["certain"]) for site in reply["sites"]] == [(2, True), (3, False)]
+    assert [each["line"] for each in reply["uncounted"]] == [3]
+    given = ask(
+        server, grid=1, block=32, source=source, args=[{"length": 512}, {"values": [1, *range(16, 512, 16)]}]
+    )
+    assert (given["totals"]["global_store"]["sectors"], given["uncounted"]) == (32, [])
+
+
+def test_a_huge_launch_is_sampled_and_says_so(server):
+    small, huge = (ask(server, grid=[blocks, 1000], block=256, scheme="block_major") for blocks in (4, 10**6))
+    assert (small["sampled"], huge["sampled"]) == (False, True)
+    assert 0 < huge["sampled_blocks"] < 10**9
+    assert huge["totals"]["global_load"] == {
+        "requests": 8 * 10**9,
+        "sectors": 32 * 10**9,
+        "ideal_sectors": 32 * 10**9,
+    }
+
+
+@pytest.mark.parametrize(
+    ("fields", "code", "pointer"),
+    [
+        ({"element_bytes": 12}, "invalid_request", "/element_bytes"),
+        ({"space": "local"}, "invalid_request", "/space"),
+        ({"source": "__global__ void k() {}", "space": "shared"}, "invalid_request", "/space"),
+        ({"code": "int i = 0; while (i < 9) i += n;", "index": "i", "params": {"n": 0}}, "too_much_work", None),
+    ],
+)
+def test_refusals(server, fields, code, pointer):
+    assert server.call("/v1/access", {"grid": 1, "block": 1} | fields).problem(422, code).get("pointer") == pointer
