@@ -54,7 +54,7 @@ void *arena_grow(arena *memory, void *items, uint32_t *capacity, size_t size);
     __extension__({                                                                                            \
         __typeof__(*(list).items) added_ = __VA_ARGS__;                                                        \
         if ((list).count == (list).capacity)                                                                   \
-            (list).items = arena_grow(memory, (list).items, &(list).capacity, sizeof added_);                  \
+            (list).items = arena_grow(memory, (list).items, &(list).capacity, sizeof(__typeof__(added_)));     \
         (list).items[(list).count] = added_;                                                                   \
         (list).count++;                                                                                        \
     })

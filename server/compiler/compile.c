@@ -12,22 +12,24 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_MODE_OPTIONS = 5, USERS_ARCHITECTURE = 90 };
+#define USERS_TARGET "compute_90"
+
+enum { MOST_MODE_OPTIONS = 5 };
 
 // -default-device lets kernels use constants and helpers that carry no qualifier.
 static const char *const mode_options[][MOST_MODE_OPTIONS] = {
     [COMPILE_PLAIN] = {"-G", "-default-device", "--device-int128", "--diag-warn=175",
                        "--diag-suppress=177,550"},
     [COMPILE_OPTIMISED] = {"-lineinfo", "-default-device", "--device-int128", "-w"},
-    [COMPILE_CUBIN] = {"--fmad=false", "-w"}};
+    [COMPILE_CUBIN] = {"--fmad=false", "-w"},
+    [COMPILE_REPORT] = {"--ptxas-options=-v", "-default-device", "--device-int128", "-w"}};
 
 static nvrtcResult run_nvrtc(const header_set *headers, const compile_request *request, const char *name,
                              const char *text, nvrtcProgram *program) {
     static char includes[HEADERS_MOST_FOLDERS][PATH_MAX + 2];
     bool is_users = request->mode != COMPILE_CUBIN;
     char target[32];
-    snprintf(target, sizeof target, "-arch=%s_%u", is_users ? "compute" : "sm",
-             is_users ? USERS_ARCHITECTURE : request->architecture);
+    snprintf(target, sizeof target, "-arch=%s", *request->target ? request->target : USERS_TARGET);
     const char *options[3 + MOST_MODE_OPTIONS + HEADERS_MOST_FOLDERS] = {target, "-std=c++20"};
     int count = 2, major = 0, minor = 0;
     if (nvrtcVersion(&major, &minor) == NVRTC_SUCCESS && major * 100 + minor >= 1209) // it had no cache before
@@ -49,7 +51,8 @@ bool compile_warm_up(const header_set *headers) {
     bool ok = true;
     for (uint32_t mode = COMPILE_PLAIN; ok && mode <= COMPILE_CUBIN; mode++) {
         nvrtcProgram program = NULL;
-        compile_request request = {.mode = mode, .architecture = USERS_ARCHITECTURE};
+        compile_request request = {.mode = mode};
+        snprintf(request.target, sizeof request.target, "%s", mode == COMPILE_CUBIN ? "sm_90" : "");
         ok = run_nvrtc(headers, &request, "warm", "__global__ void warm(int *x) { x[threadIdx.x] = 1; }",
                        &program) == NVRTC_SUCCESS;
         nvrtcDestroyProgram(&program);

@@ -15,11 +15,13 @@ enum {
     PROTOCOL_MOST_OUTPUT = 64 << 20
 };
 
-typedef enum { COMPILE_PLAIN, COMPILE_OPTIMISED, COMPILE_CUBIN } compile_mode;
+// A report is optimised PTX, with what the assembler says of it in the log.
+typedef enum { COMPILE_PLAIN, COMPILE_OPTIMISED, COMPILE_CUBIN, COMPILE_REPORT } compile_mode;
 
 // The kernel's name, which may be empty, and the text follow.
 typedef struct {
-    uint32_t mode, architecture;
+    uint32_t mode;
+    char target[20]; // such as sm_90a, or empty for PTX alone
     uint64_t seconds, memory_bytes;
     uint64_t name_bytes, text_bytes;
 } compile_request;

@@ -31,10 +31,10 @@ static axes covered_by(const layout *launch) {
 }
 
 bool launch_check(layout *launch, problem *fault) {
-    if (!check_axes(launch->grid, (axes){INT32_MAX, 65535, 65535}, "/grid",
+    if (!check_axes(launch->grid, (axes){INT32_MAX, LAUNCH_MOST_GRID_YZ, LAUNCH_MOST_GRID_YZ}, "/grid",
                     "Spread the blocks over the other axes, or give each thread more elements.", fault) ||
-        !check_axes(launch->block, (axes){1024, 1024, 64}, "/block", "Use more blocks of fewer threads.",
-                    fault))
+        !check_axes(launch->block, (axes){LAUNCH_MOST_LANES, LAUNCH_MOST_LANES, LAUNCH_MOST_BLOCK_Z}, "/block",
+                    "Use more blocks of fewer threads.", fault))
         return false;
     if (axes_volume(launch->block) > LAUNCH_MOST_LANES)
         return problem_at(fault, PROBLEM_LAUNCH_LIMIT, "/block",
@@ -66,20 +66,27 @@ bool launch_check_data(const layout *launch, problem *fault) {
     return true;
 }
 
+const index_style launch_wide_style = {
+    "size_t", {"(size_t)blockIdx.x", "(size_t)blockIdx.y", "(size_t)blockIdx.z"}, false};
+
 // Axes that the launch does not have are left out.
-static void write_global(const layout *launch, buffer *code) {
+void launch_write_global(const layout *launch, const index_style *style, buffer *code) {
     axes covered = covered_by(launch);
     const uint64_t reach[] = {covered.x, covered.y, covered.z};
     const uint64_t extent[] = {launch->extent.x, launch->extent.y, launch->extent.z};
-    for (int axis = 0, name = 'x'; axis < 3; axis++, name++)
-        if (axis == 0 || reach[axis] > 1)
-            buffer_print(code, "size_t %c = (size_t)blockIdx.%c * blockDim.%c + threadIdx.%c;\n", name, name,
-                         name, name);
+    for (int axis = 0, name = 'x'; axis < 3; axis++, name++) {
+        if (axis > 0 && reach[axis] == 1)
+            continue;
+        buffer_print(code, "%s %c = ", style->type, name);
+        if (style->blocks[axis])
+            buffer_print(code, "%s * blockDim.%c + ", style->blocks[axis], name);
+        buffer_print(code, "threadIdx.%c;\n", name);
+    }
     int guards = 0;
     for (int axis = 0; axis < 3; axis++)
-        if (reach[axis] > extent[axis])
+        if (reach[axis] > extent[axis] || (style->always_guards && (axis == 0 || reach[axis] > 1)))
             buffer_print(code, "%s%c >= %" PRIu64, guards++ ? " || " : "if (", 'x' + axis, extent[axis]);
-    buffer_add_string(code, guards ? ") return;\nsize_t index = x" : "size_t index = x");
+    buffer_print(code, "%s%s index = x", guards ? ") return;\n" : "", style->type);
     if (covered.y > 1)
         buffer_print(code, " + y * %" PRIu64, launch->pitch);
     if (covered.z > 1)
@@ -87,19 +94,18 @@ static void write_global(const layout *launch, buffer *code) {
     buffer_add_string(code, ";\n");
 }
 
-#define BLOCK_LINE "size_t block = blockIdx.x + gridDim.x * (blockIdx.y + (size_t)gridDim.y * blockIdx.z);\n"
 #define THREAD_LINE "size_t thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);\n"
 
 void launch_write_code(const layout *launch, buffer *code) {
     static const char *const fixed[SCHEME_COUNT] = {
-        [SCHEME_BLOCK_MAJOR] =
-            BLOCK_LINE THREAD_LINE "size_t index = block * (blockDim.x * blockDim.y * blockDim.z) + thread;\n",
-        [SCHEME_THREAD_MAJOR] =
-            BLOCK_LINE THREAD_LINE "size_t index = thread * gridDim.x * gridDim.y * gridDim.z + block;\n",
-        [SCHEME_BLOCK] = BLOCK_LINE "size_t index = block;\n",
+        [SCHEME_BLOCK_MAJOR] = LAUNCH_BLOCK_LINE THREAD_LINE
+        "size_t index = block * (blockDim.x * blockDim.y * blockDim.z) + thread;\n",
+        [SCHEME_THREAD_MAJOR] = LAUNCH_BLOCK_LINE THREAD_LINE
+        "size_t index = thread * gridDim.x * gridDim.y * gridDim.z + block;\n",
+        [SCHEME_BLOCK] = LAUNCH_BLOCK_LINE "size_t index = block;\n",
     };
     if (launch->scheme == SCHEME_GLOBAL)
-        write_global(launch, code);
+        launch_write_global(launch, &launch_wide_style, code);
     else
         buffer_add_string(code, fixed[launch->scheme]);
 }

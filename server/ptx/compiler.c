@@ -98,8 +98,48 @@ bool compiler_compile_kernel(const char *source, const char *kernel, compiled_co
     return ok;
 }
 
-bool compiler_assemble(const char *generated, int architecture, buffer *cubin, problem *fault) {
-    compile_job job = {.mode = COMPILE_CUBIN, .architecture = architecture, .text = generated};
+// When NVRTC passes on the assembler's report it drops the assembler's errors, so ask again without one.
+static void explain_assembly(const code_unit *unit, const char *target, problem *fault) {
+    compile_job quiet = {
+        .mode = COMPILE_OPTIMISED, .target = target, .name = unit->name.data, .text = unit->text.data};
+    run(unit, &quiet, 1, fault);
+    compile_job_free(&quiet);
+}
+
+bool compiler_inspect(const char *source, const char *kernel, const char *target, assembled_code *result,
+                      problem *fault) {
+    code_unit unit = {0};
+    bool ok = code_unit_of_kernel(&unit, source, kernel, fault);
+    compile_job job = {
+        .mode = COMPILE_REPORT, .target = target, .name = unit.name.data, .text = unit.text.data};
+    ok = ok && run(&unit, &job, 1, fault) &&
+         (unit.name.length ? check_defined(&job, fault)
+                           : compiler_log_next_entry(&(const char *){job.output.data}, &(log_span){0}) ||
+                                 compiler_ask_for_kernel(&unit, job.output.data, fault)) &&
+         (job.log.length < PROTOCOL_MOST_LOG ||
+          problem_at(fault, PROBLEM_TOO_MUCH_WORK, "/source",
+                     "The compiler's report is longer than %d MiB. Send fewer kernels.",
+                     PROTOCOL_MOST_LOG >> 20));
+    if (unit.name.length && job.crashed)
+        explain_crash(&unit, fault);
+    if (job.rejected && strstr(job.log.data, "ptxas info"))
+        explain_assembly(&unit, target, fault);
+    take(&result->ptx, &job.output);
+    take(&result->log, &job.log);
+    take(&result->symbol, &job.symbol);
+    compile_job_free(&job);
+    code_unit_free(&unit);
+    return ok;
+}
+
+void assembled_code_free(assembled_code *result) {
+    buffer_free(&result->ptx);
+    buffer_free(&result->log);
+    buffer_free(&result->symbol);
+}
+
+bool compiler_assemble(const char *generated, const char *target, buffer *cubin, problem *fault) {
+    compile_job job = {.mode = COMPILE_CUBIN, .target = target, .text = generated};
     bool ok = run(NULL, &job, 1, fault);
     if (ok)
         take(cubin, &job.output);

@@ -51,8 +51,19 @@ bool compiler_compile_formula(const char *code, const char *index, const compile
 // `kernel` is a name such as "flip<1>", or NULL if the source should have just one.
 bool compiler_compile_kernel(const char *source, const char *kernel, compiled_code *result, problem *fault);
 
-// Makes a cubin for an architecture such as 90 from code that gridlens generated, which includes nothing.
-bool compiler_assemble(const char *generated, int architecture, buffer *cubin, problem *fault);
+// Starts zeroed.
+typedef struct {
+    buffer ptx, log; // the second holds the assembler's report
+    buffer symbol;   // of the kernel that was named, or empty
+} assembled_code;
+
+// Compiles and assembles for a target such as sm_90. `kernel` is a name, or NULL for all that the source has.
+bool compiler_inspect(const char *source, const char *kernel, const char *target, assembled_code *result,
+                      problem *fault);
+void assembled_code_free(assembled_code *result);
+
+// Makes a cubin from code that gridlens generated, which includes nothing.
+bool compiler_assemble(const char *generated, const char *target, buffer *cubin, problem *fault);
 
 void compiled_code_free(compiled_code *result);
 

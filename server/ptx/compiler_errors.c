@@ -114,6 +114,14 @@ static diagnostic find_cause(const code_unit *unit, const char *log) {
     return around && around == declaration_of(unit, &cause) ? cause : first;
 }
 
+// The assembler's errors have a form of their own. Without one, the log's first
+// line.
+static log_span assembler_words(const char *log) {
+    static const char mark[] = "error   : ";
+    const char *found = strstr(log, mark), *words = found ? found + strlen(mark) : log;
+    return (log_span){words, (int)strcspn(words, "\n")};
+}
+
 bool compiler_explain_rejection(const code_unit *unit, const compile_job *job, problem *fault) {
     diagnostic error = find_cause(unit, job->log.data);
     if (!unit || !error.is_error) {
@@ -122,8 +130,7 @@ bool compiler_explain_rejection(const code_unit *unit, const compile_job *job, p
                        "The code does not compile: ");
         else
             problem_set(fault, PROBLEM_COMPILE_ERROR, "The code that gridlens generated does not compile: ");
-        log_span_quote(fault, error.is_error ? error.words
-                                             : (log_span){job->log.data, (int)strcspn(job->log.data, "\n")});
+        log_span_quote(fault, error.is_error ? error.words : assembler_words(job->log.data));
         return false;
     }
     if (log_span_is(error.file, NAME_EXPRESSION_FILE))

@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -202,11 +203,11 @@ static bool transfer(int connection, const void *out, void *in, size_t length, d
 // A child that stops reading has left its reason in the reply, so a failure here is not yet an error.
 static void send_request(int connection, const compile_job *job, double deadline) {
     compile_request request = {.mode = job->mode,
-                               .architecture = (uint32_t)job->architecture,
                                .seconds = limit_of(LIMIT_COMPILE_TIME),
                                .memory_bytes = limit_of(LIMIT_COMPILE_MEMORY),
                                .name_bytes = job->name ? strlen(job->name) : 0,
                                .text_bytes = strlen(job->text)};
+    snprintf(request.target, sizeof request.target, "%s", job->target ? job->target : "");
     if (transfer(connection, &request, NULL, sizeof request, deadline) &&
         transfer(connection, job->name, NULL, request.name_bytes, deadline))
         transfer(connection, job->text, NULL, request.text_bytes, deadline);

@@ -10,7 +10,7 @@ enum { COMPILE_MOST_JOBS = 2 };
 
 typedef struct {
     compile_mode mode;
-    int architecture;        // of a cubin
+    const char *target;      // the architecture to assemble for, or NULL
     const char *name, *text; // the name is a kernel's, or NULL
     // The rest start zeroed, and are the result.
     bool rejected; // the log says why

@@ -32,7 +32,7 @@ static node_id add(graph *g, program_node wanted) {
 // The slot that holds an equal node, or the empty one where it belongs.
 static node_id *slot_of(const graph *g, const program_node *wanted) {
     uint64_t hash =
-        visit_mix(wanted->value + ((uint64_t)wanted->in[2] << 40 | wanted->code << 8 | wanted->bits),
+        visit_mix(wanted->value + ((uint64_t)wanted->in[2] << 40 | (uint64_t)wanted->code << 8 | wanted->bits),
                   (uint64_t)wanted->in[0] << 32 | (uint64_t)wanted->in[1] << 12);
     for (;; hash++) {
         node_id *slot = &g->table[hash & (g->table_size - 1)];

@@ -55,3 +55,13 @@ const char *mangling_source_name(arena *memory, const char *symbol) {
     bool has_arguments_or_tag = *rest == 'I' || *rest == 'B';
     return name && has_arguments_or_tag ? arena_text(memory, name, length) : symbol;
 }
+
+const char *mangling_function_name(arena *memory, const char *symbol) {
+    if (strncmp(symbol, "_Z", 2) != 0)
+        return symbol;
+    const char *end = strchr(symbol, 0), *rest = NULL;
+    size_t length = 0;
+    const char *name = symbol[2] == 'N' ? after_namespaces(symbol + 3, end, &length, &rest)
+                                        : identifier_at(symbol + 2 + (symbol[2] == 'L'), end, &length);
+    return name ? arena_text(memory, name, length) : symbol;
+}

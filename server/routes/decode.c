@@ -29,6 +29,26 @@ bool decode_require(request *call, const char *name, const char *example) {
     return false;
 }
 
+const char *decode_text(request *call, arena *memory, const char *name) {
+    const json_t *given = json_object_get(call->fields, name);
+    if (!given || json_is_string(given))
+        return json_string_value(given);
+    if (json_is_integer(given))
+        return arena_print(memory, "%lld", json_integer_value(given));
+    size_t length = 0, lines = 0;
+    for (; json_is_string(json_array_get(given, lines)); lines++)
+        length += json_string_length(json_array_get(given, lines)) + 1;
+    if (!json_is_array(given) || lines != json_array_size(given)) {
+        problem_at(&call->fault, PROBLEM_INVALID_REQUEST, arena_print(memory, "/%s", name),
+                   "\"%s\" takes text, in double quotes.", name);
+        arena_refuse(memory);
+    }
+    char *text = ARENA_NEW(memory, char, length + 1), *end = text;
+    for (size_t i = 0; i < lines; i++)
+        end = stpcpy(stpcpy(end, i ? "\n" : ""), json_string_value(json_array_get(given, i)));
+    return text;
+}
+
 bool decode_check_rows(request *call, const char *pointer, uint64_t rows) {
     if (rows <= limit_of(LIMIT_ROWS))
         return true;

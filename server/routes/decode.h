@@ -2,6 +2,7 @@
 #ifndef GRIDLENS_ROUTES_DECODE_H
 #define GRIDLENS_ROUTES_DECODE_H
 
+#include "base/arena.h"
 #include "http/request.h"
 
 #define LAUNCH_FIELDS "grid", "block", "scheme", "extent", "pitch"
@@ -18,5 +19,9 @@ bool decode_launch(request *call, layout *launch);
 
 // Takes `format`, or else Accept, among the formats up to `last`, and sets the reply's type.
 bool decode_format(request *call, reply_format last, reply_format *format);
+
+// Code may come as a list of lines, and a constant index as a number. NULL if the field is absent. It runs
+// within arena_try, and refuses through the arena.
+const char *decode_text(request *call, arena *memory, const char *name);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "routes/arguments.h"
+#include "routes/decode.h"
 #include "json/fields.h"
 #include "json/place.h"
 
@@ -79,24 +80,8 @@ static unsigned find_kind(const describer *job) {
     return kind;
 }
 
-// Code may come as a list of lines, and a constant index as a number. NULL if the field is absent.
 static const char *text_of(const describer *job, const char *name) {
-    const json_t *given = json_object_get(job->call->fields, name);
-    arena *memory = &job->about->memory;
-    if (!given || json_is_string(given))
-        return json_string_value(given);
-    if (json_is_integer(given))
-        return arena_print(memory, "%lld", json_integer_value(given));
-    size_t length = 0, lines = 0;
-    for (; json_is_string(json_array_get(given, lines)); lines++)
-        length += json_string_length(json_array_get(given, lines)) + 1;
-    require(job, (json_is_array(given) && lines == json_array_size(given)) ||
-                     problem_at(&job->call->fault, PROBLEM_INVALID_REQUEST, pointer_to(job, name),
-                                "\"%s\" takes text, in double quotes.", name));
-    char *text = ARENA_NEW(memory, char, length + 1), *end = text;
-    for (size_t i = 0; i < lines; i++)
-        end = stpcpy(stpcpy(end, i ? "\n" : ""), json_string_value(json_array_get(given, i)));
-    return text;
+    return decode_text(job->call, &job->about->memory, name);
 }
 
 // In a query such a field is JSON text. NULL if it is absent.

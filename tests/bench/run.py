@@ -1,10 +1,11 @@
-"""Runs the benchmarks and prints their tables. Usage: run.py [peers|survey|memory|check|kernel|rows]..."""
+"""Runs the benchmarks and prints their tables. Usage: run.py [peers|survey|memory|check|hardware|kernel|rows]..."""
 
 import re
 import sys
 from pathlib import Path
 
 import check
+import hardware
 import kernel
 import peers
 import survey
@@ -23,6 +24,7 @@ def main():
         "survey": lambda: survey.run(bool(gpus)),
         "memory": lambda: survey.run_memory(bool(gpus)),
         "check": lambda: check.run(found["cpu"]["threads"]),
+        "hardware": hardware.run,
         "kernel": lambda: kernel.run(with_libraries=True),
         "rows": lambda: kernel.run(with_libraries=False),
     }

@@ -108,9 +108,9 @@ static void generated_code_becomes_a_cubin(void **state) {
     (void)state;
     buffer cubin = {0};
     problem fault;
-    assert_true(compiler_assemble("extern \"C\" " FILL, 90, &cubin, &fault));
+    assert_true(compiler_assemble("extern \"C\" " FILL, "sm_90", &cubin, &fault));
     assert_memory_equal(cubin.data, "\177ELF", 4);
-    assert_false(compiler_assemble(FILL, 7, &cubin, &fault));
+    assert_false(compiler_assemble(FILL, "sm_7", &cubin, &fault));
     buffer_free(&cubin);
 }
 

@@ -82,7 +82,7 @@ static void add_bad_access(checker *job, const program_site *site, uint32_t id, 
                      .threads = {fault.thread},
                      .thread_count = 1};
     found = about_buffer(job, found, id);
-    found.index = visit_element(fault.offset, found.memory->element_bytes);
+    found.index = visit_element(fault.offset, job->plain.code->buffers.items[id].element_bytes);
     if (found.kind == FINDING_OUT_OF_BOUNDS && found.index >= 0) // a wide access may begin inside
         found.index = MAX(found.index, (int64_t)found.length);
     finding *added = add_at_site(job, found, id);

@@ -14,6 +14,6 @@ typedef struct {
 } conflicts;
 
 // No thread may have stalled. Unless they are wanted, witnesses may be left out.
-conflicts conflicts_find(inquiry *run, const census *counts, uint32_t memory, bool wants_witnesses);
+conflicts conflicts_find(inquiry *run, const census *counts, uint32_t id, bool wants_witnesses);
 
 #endif

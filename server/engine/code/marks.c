@@ -84,7 +84,7 @@ void marker_add(marker *own, int64_t offset, uint64_t bytes) {
 
 CORE bool is_run(const uint64_t *offsets, const uint64_t *mask, uint64_t count, uint64_t step) {
     uint64_t breaks = 0;
-#pragma GCC unroll 0
+#pragma GCC unroll 1
     for (uint64_t i = 0, expected = offsets[0]; i < count; i++, expected += step)
         breaks |= (offsets[i] ^ expected) | (mask[i] ^ 1);
     return !breaks;

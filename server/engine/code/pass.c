@@ -135,13 +135,12 @@ void pass_run(pass *job, uint64_t first, uint64_t end) {
     job->steps = slice_make(stage, job->run->code, job->sites, job->with_epochs);
     job->next = first;
     job->end = end;
-    crew all = {
-        .count = job->is_serial ? 1 : (unsigned)MAX(MIN(MIN(workers_count(), MOST_WORKERS), end - first), 1)};
-    for (unsigned i = 0; i < all.count; i++) {
-        all.workers[i] = arena_take(stage, 1, job->worker_bytes);
-        all.workers[i]->task.run = run_slice;
-        all.workers[i]->owner = job;
-    }
+    crew all = {.count = 0};
+    do {
+        pass_worker *worker = all.workers[all.count++] = arena_take(stage, 1, job->worker_bytes);
+        worker->task.run = run_slice;
+        worker->owner = job;
+    } while (!job->is_serial && all.count < MIN(MIN(workers_count(), MOST_WORKERS), end - first));
     run_alone(job, all.workers[0]);
     if (job->next < job->end)
         share_out(job, &all);

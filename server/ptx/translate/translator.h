@@ -165,7 +165,7 @@ void site_add_unmodelled(translator *t, const char *name);
 object *object_at(const translator *t, uint32_t id);
 value object_pointer(translator *t, uint32_t id, uint64_t offset);
 void objects_start(translator *t);
-uint32_t object_of_variable(translator *t, uint32_t variable);
+uint32_t object_of_variable(translator *t, uint32_t id);
 uint32_t object_of_null(translator *t, uint32_t parameter);
 uint32_t object_of_grid_barrier(translator *t);
 uint32_t object_of_local(translator *t, uint32_t frame, const ptx_local *local);
@@ -195,7 +195,7 @@ void access_run(translator *t, const access_request *wanted);
 void access_escape(translator *t, uint32_t targets, uint32_t reason);
 
 // instruction.c, operand.c
-void instruction_run(translator *t, const ptx_instruction *instruction);
+void instruction_run(translator *t, const ptx_instruction *text);
 void operand_write(translator *t, const ptx_operand *operand, value result);
 value operand_read(translator *t, const ptx_operand *operand, unsigned bits);
 unsigned operand_bits(const translator *t, const ptx_operand *operand);

@@ -1,0 +1,77 @@
+// /v1/inspect: each kernel's registers, memory and occupancy, and the PTX.
+#include "engine/code/inspect.h"
+#include "base/clock.h"
+#include "routes/decode.h"
+#include "routes/encode.h"
+#include "routes/hardware.h"
+#include "routes/routes.h"
+#include "json/place.h"
+
+typedef struct {
+    request *call;
+    hardware_fields given;
+    inspection result;
+} inspect_call;
+
+static void inspect(void *context) {
+    inspect_call *job = context;
+    arena *memory = &job->result.memory;
+    const char *source = decode_text(job->call, memory, "source"),
+               *name = decode_text(job->call, memory, "kernel");
+    double started = clock_ms();
+    inspect_source(&job->result, source, name, job->given.chip, job->given.name);
+    job->call->job.compile_ms = clock_ms() - started;
+}
+
+static json_t *json_of_kernel(const hardware_fields *given, const inspected_kernel *kernel, bool *ok) {
+    const kernel_report *usage = &kernel->usage;
+    const kernel_needs needs = {usage->registers, usage->shared_bytes + given->shared_bytes, usage->barriers,
+                                kernel->most_threads};
+    json_t *names = json_array(), *homes = json_array();
+    LIST_EACH(use, kernel->specials) {
+        *ok &= json_array_append_new(names, json_string(use->name)) == 0;
+        *ok &= json_array_append_new(homes, json_pack("{ss,ss*,ss?,ss*}", "register", use->name, "variable",
+                                                      use->variable, "lives_in", use->home, "address",
+                                                      use->address)) == 0;
+    }
+    occupancy fit = given->has_block ? occupancy_of(given->chip, &needs, (int)axes_volume(given->block))
+                                     : occupancy_best(given->chip, &needs);
+    return json_pack("{so,so,sI,sI,sI,sI,sI,sI,so,so,so}", "name", place_quote(kernel->name), "symbol",
+                     place_quote(kernel->symbol), "registers", (json_int_t)usage->registers, "local_bytes",
+                     (json_int_t)usage->local_bytes, "spill_bytes", (json_int_t)usage->spill_store_bytes,
+                     "spill_load_bytes", (json_int_t)usage->spill_load_bytes, "shared_bytes",
+                     (json_int_t)usage->shared_bytes, "parameter_bytes", (json_int_t)kernel->parameter_bytes,
+                     "special_registers", names, "locations", homes, "occupancy",
+                     hardware_json_of_occupancy(fit));
+}
+
+static bool encode_inspection(const inspect_call *job) {
+    json_t *kernels = json_array();
+    bool ok = true;
+    LIST_EACH(kernel, job->result.kernels) {
+        json_t *described = json_of_kernel(&job->given, kernel, &ok);
+        ok &= json_array_append_new(kernels, described) == 0;
+    }
+    encode_open(job->call);
+    encode_string(job->call, "arch", job->given.name);
+    encode_member(job->call, "kernels", kernels);
+    encode_member(job->call, "ptx", place_quote(job->result.compiled.ptx.data));
+    return ok || problem_no_memory(&job->call->fault);
+}
+
+static bool answer_inspect(request *call) {
+    inspect_call job = {.call = call};
+    bool ok = decode_require(call, "source", "\"__global__ void k() {}\"") &&
+              hardware_decode(call, &job.given) && arena_try(&job.result.memory, inspect, &job, &call->fault) &&
+              encode_inspection(&job);
+    inspection_free(&job.result);
+    return ok;
+}
+
+const route inspect_route = {
+    .path = "/v1/inspect",
+    .methods = METHOD_POST,
+    .form = {.fields = (const char *const[]){"source", "kernel", HARDWARE_FIELDS, NULL}},
+    .is_lengthy = request_is_always_lengthy,
+    .answer = answer_inspect,
+};
