@@ -48,7 +48,7 @@ CORE void known_store(known_byte *array, uint64_t size, uint64_t offset, unsigne
         return;
     }
     for (unsigned i = 0; known_fits(size, offset, bytes) && i < bytes; i++) {
-        known_byte stored = how & STORE_UNKNOWN_VALUE ? 0 : (known_byte)(KNOWN_BYTE | (value >> 8 * i & 0xFF));
+        known_byte stored = (known_byte)(how & STORE_UNKNOWN_VALUE ? 0 : KNOWN_BYTE | (value >> 8 * i & 0xFF));
         array[offset + i] = (how & STORE_RUNS) || array[offset + i] == stored ? stored : 0;
     }
 }

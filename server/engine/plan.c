@@ -57,10 +57,11 @@ bool plan_make(axes extent, const axes *block, const architecture *chip, const k
     layout data = {.extent = extent, .pitch = extent.x};
     if (!launch_check_data(&data, fault))
         return false;
-    data.block = block ? *block : choose_block(extent, (uint64_t)occupancy_best(chip, needs).block_threads);
-    layout launch = {.grid = {1, 1, 1}, .block = data.block};
+    layout launch = {.grid = {1, 1, 1}};
+    launch.block = block ? *block : choose_block(extent, (uint64_t)occupancy_best(chip, needs).block_threads);
     if (!launch_check(&launch, fault))
         return false;
+    data.block = launch.block;
     data.grid = tiles_of(extent, data.block);
     bool is_folded = data.grid.x > INT32_MAX || MAX(data.grid.y, data.grid.z) > LAUNCH_MOST_GRID_YZ;
     launch.grid = is_folded ? fold(axes_volume(data.grid)) : data.grid;
