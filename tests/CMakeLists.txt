@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(gridlens_support STATIC support/support.c)
+add_library(gridlens_support STATIC support/compiling.c support/support.c)
 target_include_directories(gridlens_support PUBLIC support)
 target_link_libraries(gridlens_support PUBLIC gridlens_server PkgConfig::CMOCKA)
 
@@ -11,4 +11,4 @@ foreach(source ${programs})
     target_link_libraries(${name} PRIVATE gridlens_support)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
-target_link_libraries(test_compiler PRIVATE PkgConfig::SECCOMP)
+target_link_libraries(test_compiler_process PRIVATE PkgConfig::SECCOMP)
