@@ -3,7 +3,7 @@
 #define GRIDLENS_BASE_MACROS_H
 
 #include <stdint.h>
-#include <sys/param.h> // MIN and MAX
+#include <sys/param.h> // MIN, MAX, howmany and roundup
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))

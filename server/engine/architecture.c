@@ -81,7 +81,7 @@ occupancy occupancy_of(const architecture *chip, const kernel_needs *needs, int 
     cudaOccResult result = {0};
     cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state, block_threads,
                                             needs->shared_bytes);
-    int warps = result.activeBlocksPerMultiprocessor * ((block_threads + WARP_LANES - 1) / WARP_LANES);
+    int warps = result.activeBlocksPerMultiprocessor * howmany(block_threads, WARP_LANES);
     return (occupancy){block_threads, result.activeBlocksPerMultiprocessor, warps,
                        (double)(warps * WARP_LANES) / chip->threads,
                        result.limitingFactors & (LIMIT_LAUNCH_BOUNDS - 1)};

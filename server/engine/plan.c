@@ -3,12 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static uint64_t pieces(uint64_t length, uint64_t piece) {
-    return (length - 1) / piece + 1;
-}
-
 static axes tiles_of(axes extent, axes block) {
-    return (axes){pieces(extent.x, block.x), pieces(extent.y, block.y), pieces(extent.z, block.z)};
+    return (axes){howmany(extent.x, block.x), howmany(extent.y, block.y), howmany(extent.z, block.z)};
 }
 
 // Keeps each warp along x where rows are long enough, so that it coalesces. Of those shapes, takes the first
@@ -36,8 +32,8 @@ static axes choose_block(axes extent, uint64_t threads) {
 
 // As few blocks to spare as rows of equal length allow.
 static axes fold(uint64_t blocks) {
-    uint64_t rows = pieces(blocks, INT32_MAX), z = pieces(rows, LAUNCH_MOST_GRID_YZ), y = pieces(rows, z);
-    return (axes){pieces(blocks, y * z), y, z};
+    uint64_t rows = howmany(blocks, INT32_MAX), z = howmany(rows, LAUNCH_MOST_GRID_YZ), y = howmany(rows, z);
+    return (axes){howmany(blocks, y * z), y, z};
 }
 
 static bool refuse_misfit(const architecture *chip, const kernel_needs *needs, occupancy fit, problem *fault) {

@@ -4,6 +4,7 @@
 #define GRIDLENS_PTX_MODULE_H
 
 #include "base/arena.h"
+#include "core/layout.h"
 
 // A C++ type, with typedefs and qualifiers stripped. An enumeration is its integer, and a reference a pointer.
 typedef struct ptx_type ptx_type;
@@ -115,6 +116,11 @@ typedef struct {
     LIST(ptx_local) locals;      // inlined functions' too, by frame and then by offset, each once
     uint32_t most_threads[3], required_threads[3], cluster[3]; // .maxntid, .reqntid, .reqnctapercluster, or 0s
 } ptx_function;
+
+// One of those three, with 1 for each axis that it leaves out.
+static inline axes ptx_axes(const uint32_t declared[3]) {
+    return (axes){MAX(declared[0], 1), MAX(declared[1], 1), MAX(declared[2], 1)};
+}
 
 typedef struct {
     arena memory;

@@ -6,10 +6,6 @@
 #include "routes/routes.h"
 #include "json/place.h"
 
-static json_t *json_of_axes(axes position) {
-    return json_pack("[III]", (json_int_t)position.x, (json_int_t)position.y, (json_int_t)position.z);
-}
-
 static json_t *json_of_count(uint64_t count) {
     return encode_number((int64_t)count);
 }
@@ -37,8 +33,8 @@ static json_t *json_of_finding(const layout *launch, const finding *found) {
     bool is_reversed = found->thread_count == 2 && found->threads[0] > found->threads[1];
     for (unsigned i = 0; i < found->thread_count; i++) {
         launch_thread who = layout_thread_at(launch, found->threads[i ^ is_reversed]);
-        json_array_append_new(threads, json_pack("{so,so}", "block", json_of_axes(who.block), "thread",
-                                                 json_of_axes(who.thread)));
+        json_array_append_new(
+            threads, json_pack("{so,so}", "block", encode_axes(who.block), "thread", encode_axes(who.thread)));
     }
     json_t *cause = found->wraparound_line
                         ? json_pack("{ss,sI}", "kind", "wraparound", "line", (json_int_t)found->wraparound_line)

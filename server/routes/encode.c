@@ -71,6 +71,10 @@ json_t *encode_number(int64_t value) {
     return is_safe ? json_integer(value) : json_sprintf("%lld", (long long)value);
 }
 
+json_t *encode_axes(axes three) {
+    return json_pack("[III]", (json_int_t)three.x, (json_int_t)three.y, (json_int_t)three.z);
+}
+
 bool encode_document(request *call, json_t *document) {
     call->reply_type = MEDIA_JSON;
     add_json(&call->reply.text, document);

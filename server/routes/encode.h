@@ -16,6 +16,9 @@ void encode_member(request *call, const char *name, json_t *value); // and frees
 // Gives the caller a number, or a string if JavaScript would round it.
 json_t *encode_number(int64_t value);
 
+// Gives the caller a list, of a size or a position in a launch.
+json_t *encode_axes(axes three);
+
 // Adds a member up to its value, or its opening bracket.
 void encode_name(request *call, const char *name, const char *opening);
 

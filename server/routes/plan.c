@@ -6,8 +6,6 @@
 #include "routes/routes.h"
 #include "json/fields.h"
 
-#include <inttypes.h>
-
 enum { USUAL_REGISTERS = 32 };
 
 static bool decode_registers(request *call, uint64_t *registers) {
@@ -16,11 +14,6 @@ static bool decode_registers(request *call, uint64_t *registers) {
             problem_at(&call->fault, PROBLEM_INVALID_REQUEST, "/registers",
                        "\"registers\" counts those of one thread, which has at most %d.",
                        ARCHITECTURE_MOST_REGISTERS));
-}
-
-static void encode_axes(request *call, const char *name, axes size) {
-    encode_name(call, name, "");
-    buffer_print(&call->reply.text, "[%" PRIu64 ",%" PRIu64 ",%" PRIu64 "]", size.x, size.y, size.z);
 }
 
 static bool answer_plan(request *call) {
@@ -38,8 +31,8 @@ static bool answer_plan(request *call) {
     buffer code = {0};
     plan_write_code(&plan, &code);
     encode_open(call);
-    encode_axes(call, "grid", plan.launch.grid);
-    encode_axes(call, "block", plan.launch.block);
+    encode_member(call, "grid", encode_axes(plan.launch.grid));
+    encode_member(call, "block", encode_axes(plan.launch.block));
     encode_integer(call, "threads", layout_threads(&plan.launch));
     encode_integer(call, "idle_threads", layout_threads(&plan.launch) - axes_volume(extent));
     encode_name(call, "folded", plan.is_folded ? "true" : "false");

@@ -7,10 +7,6 @@ static void *keep(inquiry *run, const void *items, size_t count, size_t size) {
     return count ? memcpy(kept, items, count * size) : kept;
 }
 
-static uint64_t length_of(const inquiry *run, uint32_t id) {
-    return run->setting.buffers[id].bytes / run->code->buffers.items[id].element_bytes;
-}
-
 static marks open_window(inquiry *run, uint32_t id, uint64_t offset, uint64_t room) {
     const program_buffer *memory = &run->code->buffers.items[id];
     window part =
@@ -23,11 +19,11 @@ static uint64_t close_window(const inquiry *run, uint32_t id, const marks *map, 
                              visit_fault *gaps) {
     uint64_t element_bytes = run->code->buffers.items[id].element_bytes, end = map->part.until / element_bytes;
     uint64_t next =
-        written->beyond.count ? (uint64_t)written->beyond.offset / element_bytes : length_of(run, id);
-    next = MIN(next, length_of(run, id));
+        written->beyond.count ? (uint64_t)written->beyond.offset / element_bytes : inquiry_length_of(run, id);
+    next = MIN(next, inquiry_length_of(run, id));
     visit_note(gaps, marks_find_gaps(map, written->fresh, element_bytes));
     visit_note(gaps, (visit_fault){next - end, (int64_t)end, 0});
-    return next < length_of(run, id) ? next * element_bytes : 0;
+    return next < inquiry_length_of(run, id) ? next * element_bytes : 0;
 }
 
 // Marks one buffer's writes alone, window by window from this byte.

@@ -38,7 +38,7 @@ static finding about_buffer(const checker *job, finding found, uint32_t id) {
         return found;
     found.memory = &job->plain.code->buffers.items[id];
     found.buffer_name = job->names[id];
-    found.length = job->plain.setting.buffers[id].bytes / found.memory->element_bytes;
+    found.length = inquiry_length_of(&job->plain, id);
     return found;
 }
 
@@ -218,7 +218,7 @@ static void add_buffer(checker *job, uint32_t id) {
     buffer_report row = {job->names[id],
                          memory->space,
                          memory->counts_bytes,
-                         job->plain.setting.buffers[id].bytes / memory->element_bytes,
+                         inquiry_length_of(&job->plain, id),
                          counts->accesses,
                          .gaps = job->counts.gaps[id].count,
                          .lowest = visit_element(counts->lowest, memory->element_bytes),

@@ -95,15 +95,14 @@ static uint64_t parameter_bytes_of(const ptx_module *module, const ptx_function 
     uint64_t bytes = 0;
     LIST_EACH(id, kernel->parameters) {
         const ptx_variable *parameter = &module->variables.items[*id];
-        bytes =
-            (bytes + parameter->alignment - 1) / parameter->alignment * parameter->alignment + parameter->bytes;
+        bytes = roundup(bytes, (uint64_t)parameter->alignment) + parameter->bytes;
     }
     return bytes;
 }
 
 static uint64_t most_threads_of(const ptx_function *kernel) {
     const uint32_t *bound = kernel->required_threads[0] ? kernel->required_threads : kernel->most_threads;
-    return (uint64_t)bound[0] * MAX(bound[1], 1) * MAX(bound[2], 1);
+    return bound[0] ? axes_volume(ptx_axes(bound)) : 0;
 }
 
 void inspect_source(inspection *result, const char *source, const char *kernel, const architecture *chip,

@@ -39,13 +39,9 @@ const ptx_function *kernels_find(const ptx_module *module, const char *name, pro
     return NULL;
 }
 
-static axes axes_of(const uint32_t *declared) {
-    return (axes){MAX(declared[0], 1), MAX(declared[1], 1), MAX(declared[2], 1)};
-}
-
 bool kernels_check_launch(const ptx_function *kernel, const layout *launch, problem *fault) {
-    const axes most = axes_of(kernel->most_threads), required = axes_of(kernel->required_threads),
-               cluster = axes_of(kernel->cluster);
+    const axes most = ptx_axes(kernel->most_threads), required = ptx_axes(kernel->required_threads),
+               cluster = ptx_axes(kernel->cluster);
     if (kernel->most_threads[0] && axes_volume(launch->block) > axes_volume(most))
         return problem_at(fault, PROBLEM_LAUNCH_LIMIT, "/block",
                           "The kernel's launch bounds allow %" PRIu64

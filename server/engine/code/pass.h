@@ -20,6 +20,11 @@ void inquiry_open(inquiry *run, subject *about, const program *code, uint64_t th
 void inquiry_end_stage(inquiry *run);
 void inquiry_close(inquiry *run);
 
+// Of a buffer, in elements.
+static inline uint64_t inquiry_length_of(const inquiry *run, uint32_t id) {
+    return run->setting.buffers[id].bytes / run->code->buffers.items[id].element_bytes;
+}
+
 // A flag for each site, all clear, that lasts for the stage.
 bool *inquiry_choose_sites(inquiry *run);
 

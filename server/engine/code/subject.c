@@ -91,11 +91,10 @@ static void read_compiled(subject *about, double started) {
     keep_loaded(about, started);
 }
 
-static void finish_loading(subject *about, bool has_types) {
+static void finish_loading(subject *about, bool was_compiled) {
     about->module = &about->loaded->modules[PLAIN];
     about->kernel = about->loaded->kernels[PLAIN];
-    about->has_types = has_types;
-    about->notes = has_types ? &about->loaded->compiled : NULL;
+    about->notes = was_compiled ? &about->loaded->compiled : NULL;
 }
 
 void subject_load_source(subject *about, const char *source, const char *name) {

@@ -28,7 +28,6 @@ typedef struct {
     // Set by loading.
     const ptx_module *module;
     const ptx_function *kernel;
-    bool has_types; // it was compiled here
 
     // Set by the caller for a kernel: an input for each field, and what each of the shape's buffers holds.
     program_shape shape;

@@ -236,7 +236,6 @@ static int64_t byte_of(int64_t element, uint64_t element_bytes, int64_t more) {
 }
 
 static void list_owners(void *context) {
-
     tracer *job = context;
     arena *memory = &job->about->memory;
     inquiry_open(&job->run, job->about, job->about->code, layout_threads(&job->about->launch));

@@ -51,7 +51,7 @@ static warp_cost cost_together(const warp_request *request, uint32_t lanes) {
         uint32_t here = ++in_bank[items[i] & (groups - 1)];
         most = MAX(most, here);
     }
-    return (warp_cost){most, (count + groups - 1) / groups};
+    return (warp_cost){most, howmany(count, groups)};
 }
 
 // Wide accesses are served by half or quarter warps, of which two go together if their lanes share in pairs.

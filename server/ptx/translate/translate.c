@@ -107,7 +107,7 @@ bool program_translate(program *code, const ptx_module *module, const ptx_functi
                              .passing = &job.passing,
                              .cell_count = CELL_FIRST_FREE,
                              .deadline = clock_ms() + 1000.0 * (double)limit_of(LIMIT_COMPILE_TIME)};
-    code->cluster = (axes){MAX(kernel->cluster[0], 1), MAX(kernel->cluster[1], 1), MAX(kernel->cluster[2], 1)};
+    code->cluster = ptx_axes(kernel->cluster);
     bool ok = arena_try(&code->memory, translate, &job, fault);
     arena_free(&job.passing);
     arena_free(&job.lasting);
