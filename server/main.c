@@ -67,7 +67,7 @@ int main(int argc, char **argv) {
     ok = ok && backends_open(&chosen.devices, (int)chosen.contexts) && serve(&chosen, listening, url);
     compiler_close();
     workers_stop();
-    backends_close();
     cache_clear();
+    backends_close();
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

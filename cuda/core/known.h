@@ -39,12 +39,17 @@ CORE bool known_lacks(const known_byte *array, uint64_t size, uint64_t offset, u
     return !known;
 }
 
+CORE void known_forget(known_byte *array, uint64_t size) {
+    for (uint64_t i = 0; i < size; i++)
+        array[i] = 0;
+}
+
 CORE void known_store(known_byte *array, uint64_t size, uint64_t offset, unsigned bytes, uint64_t value,
                       uint64_t how) {
     if (!(how & STORE_MAY_RUN))
         return;
     if (how & STORE_UNKNOWN_PLACE) {
-        memset(array, 0, size * sizeof *array);
+        known_forget(array, size);
         return;
     }
     for (unsigned i = 0; known_fits(size, offset, bytes) && i < bytes; i++) {

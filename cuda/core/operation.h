@@ -1,11 +1,9 @@
-// The operations that users' code is translated into. Constant folding and the interpreter
-// both evaluate this one table.
+// The operations that users' code is translated into. Constant folding, the interpreter and generated
+// kernels all evaluate this one table.
 #ifndef GRIDLENS_CORE_OPERATION_H
 #define GRIDLENS_CORE_OPERATION_H
 
 #include "core/portable.h"
-
-#include <math.h>
 
 // Operands and results are `bits` wide, with zeros above. A comparison gives 0 or 1, and each stands beside its
 // opposite. No operation traps, because idle threads evaluate them too.
@@ -72,11 +70,16 @@ CORE uint64_t operation_quotient(uint64_t a, uint64_t b, unsigned bits) {
     b += b == 0;
     if (bits > 32)
         return a / b;
+#ifdef __CUDA_ARCH__
+    return (uint32_t)a / (uint32_t)b;
+#else
+
     // CPUs have vector division only for floating point, where a quotient of such small numbers floors exactly.
     const double shift = 4503599627370496.0;
     const uint64_t high = bits_of_double(shift);
     double quotient = (bits_to_double(high | a) - shift) / (bits_to_double(high | b) - shift);
     return bits_of_double(floor(quotient) + shift) ^ high;
+#endif
 }
 
 CORE uint64_t operation_signed_quotient(uint64_t a, uint64_t b, unsigned bits) {

@@ -2,9 +2,21 @@
 #ifndef GRIDLENS_CORE_PORTABLE_H
 #define GRIDLENS_CORE_PORTABLE_H
 
+// NVRTC, which compiles the generated kernels, has no C library.
+#ifdef __CUDACC_RTC__
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned uint32_t;
+typedef unsigned long uint64_t;
+typedef long int64_t;
+#define INT64_MAX 0x7FFFFFFFFFFFFFFFL
+#define INT64_MIN (-INT64_MAX - 1)
+#else
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#endif
 
 #ifdef __CUDACC__
 #define CORE static __host__ __device__ __forceinline__
@@ -30,6 +42,14 @@
 #define DOUBLE_NAN 0x7FF8000000000000ULL
 
 typedef unsigned __int128 uint128;
+
+CORE uint64_t number_min(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+CORE uint64_t number_max(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
 
 // The word must not be 0.
 CORE int bits_leading_zeros(uint64_t word) {

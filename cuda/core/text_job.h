@@ -6,7 +6,6 @@
 #include "core/norm.h"
 #include "core/norm_text.h"
 
-// The last is only for the CPU.
 typedef enum { JOB_TABLE, JOB_LOCATE, JOB_NORM, JOB_LISTED } job_kind;
 
 typedef struct {

@@ -22,6 +22,11 @@ typedef struct {
     uint64_t value_bytes;
 } visit_buffer;
 
+// Whole elements of a buffer, in bytes.
+typedef struct {
+    uint64_t from, until;
+} window;
+
 CORE bool visit_is_sound(const visit_buffer *memory, visit_site site, uint64_t offset) {
     uint64_t within = (1U << site.width) - 1;
     return offset < (memory->bytes & ~within) && !(offset & within);
@@ -43,6 +48,26 @@ typedef struct {
     int64_t offset;
     uint64_t thread;
 } visit_fault;
+
+CORE visit_fault visit_fault_of(uint64_t count, int64_t offset, uint64_t thread) {
+    visit_fault fault = {count, offset, thread};
+    return fault;
+}
+
+// A site that is not an access, such as a division, counts under the first two.
+enum { FAULT_HAPPENS, FAULT_MAY_HAPPEN, FAULT_MISALIGNED, FAULT_MAY_MISALIGN, FAULT_KINDS };
+
+// A bit for each of FAULT_HAPPENS and FAULT_MISALIGNED that an access has.
+CORE unsigned visit_faults_of(uint64_t buffer_bytes, visit_site site, uint64_t offset) {
+    unsigned bytes = 1U << site.width;
+    return (known_fits(buffer_bytes, offset, bytes) ? 0 : 1U << FAULT_HAPPENS) |
+           (offset & (bytes - 1) ? 1U << FAULT_MISALIGNED : 0);
+}
+
+// Where such a fault counts, among FAULT_KINDS for each site.
+CORE uint32_t visit_fault_place(visit_site site, unsigned kind, bool is_sure) {
+    return site.id * FAULT_KINDS + kind + !is_sure;
+}
 
 CORE void visit_note(visit_fault *all, visit_fault more) {
     bool is_lower = more.offset < all->offset || (more.offset == all->offset && more.thread < all->thread);
@@ -78,6 +103,11 @@ CORE uint64_t visit_mix(uint64_t hash, uint64_t more) {
     hash = (hash ^ more) * 0x9E3779B97F4A7C15ULL;
     hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93ULL;
     return hash ^ hash >> 29;
+}
+
+// What one thread's visit adds to its block's signature.
+CORE uint64_t visit_sign(uint64_t slot, uint64_t sure, uint64_t epochs, uint64_t offset) {
+    return visit_mix(visit_mix(~(2 * slot + sure), epochs << 12), offset);
 }
 
 #endif

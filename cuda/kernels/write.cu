@@ -35,6 +35,15 @@ struct LocateWriter {
     }
 };
 
+struct ListedWriter {
+    listed_job job;
+    text_format format;
+    uint64_t first;
+    __device__ char *operator()(uint32_t result, char *out) const {
+        return listed_write(&job, format, first + result, 1, out);
+    }
+};
+
 struct NormWriter {
     const void *norms;
     bool single;
@@ -122,7 +131,10 @@ cudaError_t queue_piece(pool_context *context, const text_job *job, const text_p
     uint32_t longest = text_job_longest(job);
     if (job->kind == JOB_TABLE)
         return queue_text(context, TableWriter{job->table, job->format, piece->first}, longest, true, piece);
+    if (job->kind == JOB_LISTED)
+        return queue_text(context, ListedWriter{job->listed, job->format, piece->first}, longest, true, piece);
     if (job->kind == JOB_LOCATE)
+
         return queue_text(context, LocateWriter{job->locate, piece->first}, longest, true, piece);
     return queue_norm_text(context, job, longest, piece);
 }

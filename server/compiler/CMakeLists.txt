@@ -9,10 +9,10 @@ target_include_directories(gridlens-compiler SYSTEM PRIVATE ${CUDAToolkit_INCLUD
 target_link_libraries(gridlens-compiler PRIVATE ${CUDA_nvrtc_LIBRARY} PkgConfig::SECCOMP)
 
 list(JOIN CUDAToolkit_INCLUDE_DIRS ":" folders)
-file(GLOB embedded CONFIGURE_DEPENDS headers/*.inc)
+file(GLOB embedded CONFIGURE_DEPENDS headers/*.inc ${PROJECT_SOURCE_DIR}/cuda/core/*.h ${PROJECT_SOURCE_DIR}/cuda/sweep/*.cuh)
 set_source_files_properties(headers.c PROPERTIES OBJECT_DEPENDS "${embedded}")
 target_compile_definitions(gridlens-compiler PRIVATE
-    GRIDLENS_TOOLKIT_FOLDERS="${folders}" GRIDLENS_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}/headers")
+    GRIDLENS_TOOLKIT_FOLDERS="${folders}" GRIDLENS_ROOT="${PROJECT_SOURCE_DIR}")
 
 # Sanitizers cannot run under its caps and filter. RPATH, unlike RUNPATH, also serves NVRTC's own dlopen.
 target_compile_options(gridlens-compiler PRIVATE -fno-sanitize=all)

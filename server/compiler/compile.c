@@ -21,7 +21,7 @@ static const char *const mode_options[][MOST_MODE_OPTIONS] = {
     [COMPILE_PLAIN] = {"-G", "-default-device", "--device-int128", "--diag-warn=175",
                        "--diag-suppress=177,550"},
     [COMPILE_OPTIMISED] = {"-lineinfo", "-default-device", "--device-int128", "-w"},
-    [COMPILE_CUBIN] = {"--fmad=false", "-w"},
+    [COMPILE_CUBIN] = {"--fmad=false", "--device-int128", "-w"},
     [COMPILE_REPORT] = {"--ptxas-options=-v", "-default-device", "--device-int128", "-w"}};
 
 static nvrtcResult run_nvrtc(const header_set *headers, const compile_request *request, const char *name,
@@ -40,8 +40,9 @@ static nvrtcResult run_nvrtc(const header_set *headers, const compile_request *r
         snprintf(includes[i], sizeof includes[i], "-I%s", headers->folders[i]);
         options[count++] = includes[i];
     }
-    nvrtcResult result = nvrtcCreateProgram(program, text, COMPILER_SOURCE_NAME, is_users ? headers->count : 0,
-                                            headers->texts, headers->names);
+    nvrtcResult result =
+        nvrtcCreateProgram(program, text, COMPILER_SOURCE_NAME,
+                           is_users ? headers->users_count : headers->count, headers->texts, headers->names);
     if (result == NVRTC_SUCCESS && *name)
         result = nvrtcAddNameExpression(*program, name);
     return result == NVRTC_SUCCESS ? nvrtcCompileProgram(*program, count, options) : result;

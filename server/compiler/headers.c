@@ -1,27 +1,47 @@
 #include "compiler/headers.h"
 
-#include "base/macros.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define EMBED(name)                                                                                            \
-    __asm__(".pushsection .rodata\nembedded_" #name ":\n.incbin \"" GRIDLENS_HEADERS "/" #name                 \
-            ".inc\"\n.byte 0\n.popsection");                                                                   \
-    extern const char embedded_##name[]
+// Each is its symbol, its name in an #include, and its file.
+#define USERS_HEADER(X, symbol, name) X(symbol, name, "server/compiler/headers/" #symbol ".inc")
+#define USERS_HEADERS(X)                                                                                       \
+    USERS_HEADER(X, constants, "gridlens/constants")                                                           \
+    USERS_HEADER(X, math, "gridlens/math")                                                                     \
+    USERS_HEADER(X, std, "gridlens/std")                                                                       \
+    USERS_HEADER(X, cub, "cub/cub.cuh")
 
-EMBED(constants);
-EMBED(cub);
-EMBED(math);
-EMBED(std);
+#define CORE_HEADER(X, name) X(core_##name, "core/" #name ".h", "cuda/core/" #name ".h")
+#define SWEEP_HEADER(X, name) X(sweep_##name, "sweep/" #name ".cuh", "cuda/sweep/" #name ".cuh")
+#define OWN_HEADERS(X)                                                                                         \
+    CORE_HEADER(X, atomic)                                                                                     \
+    CORE_HEADER(X, claim)                                                                                      \
+    CORE_HEADER(X, known)                                                                                      \
+    CORE_HEADER(X, layout)                                                                                     \
+    CORE_HEADER(X, marks)                                                                                      \
+    CORE_HEADER(X, operation)                                                                                  \
+    CORE_HEADER(X, portable)                                                                                   \
+    CORE_HEADER(X, sweep)                                                                                      \
+    CORE_HEADER(X, traffic)                                                                                    \
+    CORE_HEADER(X, visit)                                                                                      \
+    CORE_HEADER(X, warp_cost)                                                                                  \
+    SWEEP_HEADER(X, claims)                                                                                    \
+    SWEEP_HEADER(X, lockstep)                                                                                  \
+    SWEEP_HEADER(X, notes)                                                                                     \
+    SWEEP_HEADER(X, player)                                                                                    \
+    SWEEP_HEADER(X, scout)                                                                                     \
+    SWEEP_HEADER(X, tally)                                                                                     \
+    SWEEP_HEADER(X, traffic)                                                                                   \
+    SWEEP_HEADER(X, walk)
 
-static const struct {
-    const char *name, *text;
-} embedded[] = {{"gridlens/constants", embedded_constants},
-                {"gridlens/math", embedded_math},
-                {"gridlens/std", embedded_std},
-                {"cub/cub.cuh", embedded_cub}};
+#define EMBED(symbol, name, file)                                                                              \
+    __asm__(".pushsection .rodata\nembedded_" #symbol ":\n.incbin \"" GRIDLENS_ROOT "/" file                   \
+            "\"\n.byte 0\n.popsection");                                                                       \
+    extern const char embedded_##symbol[];
+
+USERS_HEADERS(EMBED)
+OWN_HEADERS(EMBED)
 
 // The prelude supplies what device code takes from these, whether or not it includes them.
 static char empty[] =
@@ -64,10 +84,12 @@ static void add_folder(header_set *headers, const char *parent, const char *name
 }
 
 void headers_find(header_set *headers) {
-    for (size_t i = 0; i < COUNT_OF(embedded); i++)
-        add_built_in(headers, embedded[i].name, embedded[i].text);
+#define ADD(symbol, name, file) add_built_in(headers, name, embedded_##symbol);
+    USERS_HEADERS(ADD)
     for (char *rest = empty; rest;)
         add_built_in(headers, strsep(&rest, " "), "\n");
+    headers->users_count = headers->count;
+    OWN_HEADERS(ADD)
     static char toolkit[] = GRIDLENS_TOOLKIT_FOLDERS;
     for (char *rest = toolkit; rest;) {
         const char *folder = strsep(&rest, ":");

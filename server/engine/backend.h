@@ -36,4 +36,8 @@ struct backend {
 
 extern const backend_operations cpu_operations, gpu_operations;
 
+// Gives back a context that was borrowed from a GPU's pool, with the cudaError_t of its work.
+struct pool_context;
+bool gpu_give_back(backend *self, struct pool_context *context, int outcome, problem *fault);
+
 #endif

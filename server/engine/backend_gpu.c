@@ -19,6 +19,10 @@ static bool give_back(backend *self, pool_context *context, cudaError_t outcome,
     return succeeded(self, pool_release(self->device, context, outcome), fault);
 }
 
+bool gpu_give_back(backend *self, pool_context *context, int outcome, problem *fault) {
+    return give_back(self, context, (cudaError_t)outcome, fault);
+}
+
 static bool gpu_copy(backend *self, void *to, const void *from, size_t bytes, problem *fault) {
     pool_context *context = pool_acquire(self->device);
     cudaError_t error = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, context->stream);

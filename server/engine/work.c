@@ -28,7 +28,7 @@ bool work_place_on_cpu(work *job, problem *fault) {
     if (job->choice != BACKEND_GPU)
         return store_move(&job->values, backends_cpu(), fault);
     return problem_at(fault, PROBLEM_NO_GPU, "/backend",
-                      "Checks, plans, formulas and kernels run only on the CPU. Use backend auto or cpu.");
+                      "Plans and inspection run no kernel. Use backend auto or cpu.");
 }
 
 bool work_count(work *job, work_phase phase, double from, double until, double compute_ms, problem *fault) {

@@ -62,7 +62,7 @@ bool compiler_inspect(const char *source, const char *kernel, const char *target
                       problem *fault);
 void assembled_code_free(assembled_code *result);
 
-// Makes a cubin from code that gridlens generated, which includes nothing.
+// Makes a cubin from code that gridlens generated, which can include cuda/sweep/ and nothing else.
 bool compiler_assemble(const char *generated, const char *target, buffer *cubin, problem *fault);
 
 void compiled_code_free(compiled_code *result);

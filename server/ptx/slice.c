@@ -76,6 +76,8 @@ static void add_step(scheduler *plan, uint32_t id) {
         step.in[i] = plan->step_of[node->in[i]];
     if (node->code >= NODE_LOAD && node->code <= NODE_STORE)
         step.value = place_array(plan, node->value);
+    made->has_loops |= node->code == NODE_REPEAT;
+    made->crosses_lanes |= node->code == NODE_SHUFFLE || node->code == NODE_BALLOT;
 
     plan->step_of[id] = LIST_ADD(plan->memory, made->steps, step);
 }

@@ -18,6 +18,7 @@ typedef struct {
     LIST(slice_step) steps;
     uint32_t fixed_steps; // the first ones, which are the same in every block
     uint32_t registers, local_bytes;
+    bool has_loops, crosses_lanes;
 
 } slice;
 

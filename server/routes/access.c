@@ -82,7 +82,7 @@ static bool answer_access(request *call) {
     if (!decode_launch(call, &launch) || !decode_array(call, &array))
         return false;
     bool ok = describe_subject(call, &launch, &about) && access_examine(&about, array, &report, &call->fault) &&
-              describe_count_time(call) && encode_report(call, &launch, &report);
+              describe_finish(call, &about) && encode_report(call, &launch, &report);
     subject_free(&about);
     return ok;
 }

@@ -76,7 +76,7 @@ static bool answer_check(request *call) {
     if (!decode_launch(call, &launch))
         return false;
     bool ok = describe_subject(call, &launch, &about) && check_run(&about, &report, &call->fault) &&
-              describe_count_time(call) && encode_report(call, &launch, &report);
+              describe_finish(call, &about) && encode_report(call, &launch, &report);
     subject_free(&about);
     return ok;
 }

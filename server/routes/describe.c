@@ -153,8 +153,8 @@ static void describe(void *context) {
                                                                                   : EXPECT_ONE_TO_ONE;
     uint64_t size = kind == SUBJECT_SCHEME ? layout_span(launch) : layout_threads(launch);
     require(job, fields_choice(call->fields, "expect", expectation_names, &expect, &call->fault) &&
-                     fields_count(call->fields, "size", &size, &call->fault) &&
-                     work_place_on_cpu(&call->job, &call->fault));
+                     fields_count(call->fields, "size", &size, &call->fault));
+    subject_place(about);
     about->expect = (expectation)expect;
     if (kind == SUBJECT_SCHEME)
         subject_of_scheme(about, size);
@@ -188,8 +188,9 @@ bool describe_buffer(request *call, const subject *about, uint32_t *memory) {
     return false;
 }
 
-bool describe_count_time(request *call) {
+bool describe_finish(request *call, subject *about) {
     work *job = &call->job;
     double now = clock_ms(), from = job->started_computing_at + job->compile_ms;
-    return work_count(job, PHASE_COMPUTE, from, now, now - from, &call->fault);
+    return work_count(job, PHASE_COMPUTE, from, now, now - from, &call->fault) &&
+           subject_settle(about, &call->fault);
 }

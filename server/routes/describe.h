@@ -16,7 +16,7 @@ bool describe_subject(request *call, const layout *launch, subject *about);
 // Reads `buffer`, which only a kernel with several needs.
 bool describe_buffer(request *call, const subject *about, uint32_t *memory);
 
-// Counts the time since the subject was described as computing.
-bool describe_count_time(request *call);
+// Counts the time since the subject was described as computing, and settles its backend.
+bool describe_finish(request *call, subject *about);
 
 #endif

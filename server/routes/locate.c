@@ -47,7 +47,7 @@ static bool search_code(request *call, uint64_t count, text_job *results) {
     bool ok =
         describe_subject(call, &asked.launch, &about) && describe_buffer(call, &about, &memory) &&
         trace_owners(&about, memory, count, axes_flatten(asked.from_block, asked.launch.grid), &call->fault) &&
-        describe_count_time(call);
+        describe_finish(call, &about);
     subject_free(&about);
     *results =
         (text_job){JOB_LISTED, TEXT_JSON,

@@ -102,7 +102,7 @@ static bool list_code(request *call, map_page *page) {
     bool ok = describe_subject(call, &page->table.launch, &about) && describe_buffer(call, &about, &memory) &&
               (page->is_kernel ? trace_accesses(&about, memory, page->offset, &page->count, &call->fault)
                                : trace_indices(&about, page->offset, page->count, &call->fault)) &&
-              check_rows(call, page) && describe_count_time(call);
+              check_rows(call, page) && describe_finish(call, &about);
     subject_free(&about);
     const void *list = call->job.values.data;
     page->table.first = page->offset;

@@ -84,7 +84,8 @@ static void examine(void *context) {
     study->sites[site->access.id] = arrangement_of(job, site);
     study->plan = traffic_prepare(&study->run, study->sites);
     study->report->sampled_blocks = study->plan.sampled_blocks;
-    const site_traffic *counts = traffic_count(&study->plan, study->sites);
+    site_traffic *counts = traffic_count(&study->plan, study->sites);
+    traffic_find_strides(&study->run, study->sites, counts);
     LIST_EACH(site, code->sites) {
         const site_traffic *own = &counts[site->access.id];
         study->sites[site->access.id].is_counted = own->requests > 0;

@@ -1,12 +1,18 @@
 #include "engine/code/claims.h"
 
+#include "engine/code/sweep.h"
+
 #define MANY_GROUPS UINT32_MAX
 
 typedef struct {
     pass_worker base;
-    visit_fault contested, beyond;
-    uint64_t contested_end;
+    claim_summary found;
 } claims_worker;
+
+typedef struct {
+    sweep base;
+    claims *job;
+} claims_sweeper;
 
 axes claims_count_groups(const inquiry *run, axes group) {
     const axes grid = run->setting.launch.grid;
@@ -20,53 +26,60 @@ bool *claims_choose_sites(inquiry *run, uint32_t memory) {
     return sites;
 }
 
-static void claim_grain(claims_worker *own, const claims *job, uint64_t offset, unsigned grain, unsigned kind,
-                        uint32_t thread, uint32_t shared) {
-    _Atomic uint32_t *owner = &job->owners[(offset - job->part.from) >> grain];
-    uint32_t was = atomic_load_explicit(owner, memory_order_relaxed), wanted = 0;
-    do
-        wanted = visit_claimed(was, kind, thread) | (was ? shared : 0);
-    while (wanted != was && !atomic_compare_exchange_weak_explicit(owner, &was, wanted, memory_order_relaxed,
-                                                                   memory_order_relaxed));
-    if (visit_is_contested(wanted) && !visit_is_contested(was)) {
-        visit_note(&own->contested, (visit_fault){1, (int64_t)offset, 0});
-        own->contested_end = MAX(own->contested_end, offset + (1U << grain));
-    }
-}
-
 static void observe_threads(void *context, const site_visit *seen) {
     claims_worker *own = context;
     const claims *job = (const claims *)own->base.owner;
-    const inquiry *run = job->base.run;
+    const visit_buffer memory = job->base.run->setting.buffers[job->memory];
+    const claim_map map = job->map;
     const visit_site site = seen->site->access;
-    unsigned grain = run->code->buffers.items[job->memory].claim_grain;
-    bool are_too_many = layout_threads(&run->setting.launch) > VISIT_MOST_OWNERS;
-    for (uint32_t i = 0; site_is_access(seen->site) && i < seen->count; i++) {
-        uint64_t offset = seen->offsets[i], end = offset + (1U << site.width);
-        if (!seen->may[i] || !visit_is_sound(&run->setting.buffers[job->memory], site, offset))
-            continue;
-        if (end > job->part.until && site.kind != ACCESS_READ)
-            visit_note(&own->beyond, (visit_fault){1, (int64_t)MAX(offset, job->part.until), 0});
-        for (offset = MAX(offset, job->part.from); offset < MIN(end, job->part.until); offset += 1U << grain)
-            claim_grain(own, job, offset, grain, site.kind,
-                        are_too_many ? 0 : (uint32_t)(seen->first_thread + i), are_too_many ? OWNER_SHARED : 0);
-    }
+    for (uint32_t i = 0; site_is_access(seen->site) && i < seen->count; i++)
+        if (seen->may[i] && visit_is_sound(&memory, site, seen->offsets[i]))
+            claim_access(&map, &own->found, site, seen->offsets[i], seen->first_thread + i);
 }
 
 static void finish(pass_worker *worker) {
-    const claims_worker *own = (const claims_worker *)worker;
-    claims *job = (claims *)worker->owner;
-    visit_note(&job->contested, own->contested);
-    visit_note(&job->beyond, own->beyond);
-    job->contested_end = MAX(job->contested_end, own->contested_end);
+    const claim_summary *part = &((const claims_worker *)worker)->found;
+    claim_summary *all = &((claims *)worker->owner)->found;
+    visit_note(&all->contested, part->contested);
+    visit_note(&all->beyond, part->beyond);
+    all->contested_end = MAX(all->contested_end, part->contested_end);
+}
+
+static size_t bytes_of_owners(const claim_map *map) {
+    return ((map->part.until - map->part.from) >> map->grain) * sizeof *map->owners;
+}
+
+static void prepare_sweep(sweep *self) {
+    self->job.claims = ((claims_sweeper *)self)->job->map;
+    self->job.claims.owners = lease_take(&self->device, NULL, bytes_of_owners(&self->job.claims));
+}
+
+static void collect_sweep(sweep *self) {
+    claims *job = ((claims_sweeper *)self)->job;
+    job->found = (claim_summary){self->gauges[GAUGE_CONTESTED].all,
+                                 (uint64_t)~self->gauges[GAUGE_CONTESTED_END].all.offset,
+                                 self->gauges[GAUGE_UNCLAIMED].all};
+    if (!job->found.contested.count)
+        return;
+    job->map.owners = arena_take(&self->run->stage, 1, bytes_of_owners(&job->map));
+    lease_copy(&self->device, job->map.owners, self->job.claims.owners, bytes_of_owners(&job->map));
 }
 
 void claims_find_contested(claims *job, inquiry *run) {
-    job->owners =
-        ARENA_NEW(&run->stage, _Atomic uint32_t,
-                  (job->part.until - job->part.from) >> run->code->buffers.items[job->memory].claim_grain);
-    job->base = (pass){run, claims_choose_sites(run, job->memory), .worker_bytes = sizeof(claims_worker),
-                       .observe = observe_threads, .finish = finish};
+    const bool *sites = claims_choose_sites(run, job->memory);
+    uint8_t *roles = sweep_choose_roles(run);
+    for (uint32_t id = 0; id < run->code->sites.count; id++)
+        roles[id] = sites[id] ? SEE_COUNTED : 0;
+    job->map = (claim_map){job->part, run->code->buffers.items[job->memory].claim_grain,
+                           layout_threads(&run->setting.launch) > VISIT_MOST_OWNERS, NULL};
+    job->base =
+        (pass){run, sites, .worker_bytes = sizeof(claims_worker), .observe = observe_threads, .finish = finish};
+    claims_sweeper own = {{run, "claims", sites, roles, 0, run->blocks, .effort = 4,
+                           .gauge_count = CLAIM_GAUGES, .prepare = prepare_sweep, .collect = collect_sweep},
+                          job};
+    if (sweep_run(&own.base))
+        return;
+    job->map.owners = arena_take(&run->stage, 1, bytes_of_owners(&job->map));
     pass_run(&job->base, 0, run->blocks);
 }
 
@@ -88,10 +101,10 @@ static void observe_groups(void *context, const site_visit *seen) {
                                                 claims_count_groups(run, size));
     unsigned grain = run->code->buffers.items[job->memory].claim_grain;
     for (uint32_t i = 0; site_is_access(seen->site) && i < seen->count; i++) {
-        uint64_t offset = seen->offsets[i], end = MIN(offset + (1U << site.width), job->contested_end);
+        uint64_t offset = seen->offsets[i], end = MIN(offset + (1U << site.width), job->found.contested_end);
         if (!seen->may[i] || !visit_is_sound(&run->setting.buffers[job->memory], site, offset))
             continue;
-        for (offset = MAX(offset, (uint64_t)job->contested.offset); offset < end; offset += 1U << grain) {
+        for (offset = MAX(offset, (uint64_t)job->found.contested.offset); offset < end; offset += 1U << grain) {
             uint64_t place = (offset - job->part.from) >> grain;
             for (unsigned level = 0;
                  claims_is_contested(job, place) && level <= (seen->sure[i] && !seen->site->is_volatile);
@@ -105,8 +118,8 @@ static void observe_groups(void *context, const site_visit *seen) {
 void claims_find_groups(claims *job, inquiry *run) {
     const program *code = run->code;
     const program_buffer *memory = &code->buffers.items[job->memory];
-    uint64_t grains = (job->contested_end - (uint64_t)job->contested.offset) >> memory->claim_grain;
-    job->first_grain = ((uint64_t)job->contested.offset - job->part.from) >> memory->claim_grain;
+    uint64_t grains = (job->found.contested_end - (uint64_t)job->found.contested.offset) >> memory->claim_grain;
+    job->first_grain = ((uint64_t)job->found.contested.offset - job->part.from) >> memory->claim_grain;
     bool are_all_firm = true;
     LIST_EACH(site, code->sites)
     are_all_firm &= !job->base.sites[site->access.id] || (site->is_sure && !site->is_volatile);

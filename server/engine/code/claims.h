@@ -2,6 +2,7 @@
 #ifndef GRIDLENS_ENGINE_CODE_CLAIMS_H
 #define GRIDLENS_ENGINE_CODE_CLAIMS_H
 
+#include "core/claim.h"
 #include "engine/code/ledger.h"
 #include "engine/code/marks.h"
 #include "engine/code/pass.h"
@@ -13,11 +14,8 @@ typedef struct {
     window part;
     axes group; // the blocks that a barrier can order
 
-    // Of each grain. Where threads are too many to tell apart, each access counts as another's.
-    _Atomic uint32_t *owners;
-    visit_fault contested;  // its offset is the first such grain's byte
-    uint64_t contested_end; // in bytes
-    visit_fault beyond;     // writes past the window
+    claim_map map; // without owners if nothing is contested
+    claim_summary found;
 
     // For each level and kind of access, and each contested grain: the one group that makes it, plus one.
     _Atomic uint32_t *groups[LEVELS][ACCESS_KINDS];
@@ -35,7 +33,7 @@ void claims_find_groups(claims *job, inquiry *run);
 
 // Grains count from the start of the window.
 static inline bool claims_is_contested(const claims *job, uint64_t grain) {
-    return visit_is_contested(atomic_load_explicit(&job->owners[grain], memory_order_relaxed));
+    return visit_is_contested(job->map.owners[grain]);
 }
 
 // The kinds of access that other groups make to a contested grain, a bit each.

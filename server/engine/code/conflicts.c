@@ -244,15 +244,16 @@ static void audit_global(audit *job, inquiry *run, const buffer_tally *touched) 
                               inquiry_room() / sizeof(uint32_t) / 2);
         claims claimed = {.memory = job->memory, .part = job->part, .group = job->group};
         claims_find_contested(&claimed, run);
-        offset =
-            claimed.beyond.count && job->part.until > job->part.from ? (uint64_t)claimed.beyond.offset : end;
-        if (!claimed.contested.count)
+        offset = claimed.found.beyond.count && job->part.until > job->part.from
+                     ? (uint64_t)claimed.found.beyond.offset
+                     : end;
+        if (!claimed.found.contested.count)
             continue;
         // The next stages take more for each grain, so they may cover less.
-        window rest = window_at((uint64_t)claimed.contested.offset, job->part.until, memory->element_bytes,
-                                memory->claim_grain, inquiry_room() / CLAIMS_BYTES);
-        if (rest.until < claimed.contested_end)
-            offset = job->part.until = claimed.contested_end = rest.until;
+        window rest = window_at((uint64_t)claimed.found.contested.offset, job->part.until,
+                                memory->element_bytes, memory->claim_grain, inquiry_room() / CLAIMS_BYTES);
+        if (rest.until < claimed.found.contested_end)
+            offset = job->part.until = claimed.found.contested_end = rest.until;
         if (axes_volume(job->group) < run->blocks)
             claims_find_groups(&claimed, run);
         job->claimed = &claimed;

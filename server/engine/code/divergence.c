@@ -1,5 +1,7 @@
 #include "engine/code/divergence.h"
 
+#include "engine/code/scout.h"
+
 typedef struct {
     pass base;
     divergence found;
@@ -63,18 +65,22 @@ static void finish(pass_worker *worker) {
 divergence divergence_find(inquiry *run) {
     const program *code = run->code;
     bool *sites = inquiry_choose_sites(run), can_diverge = false, varies = false;
+    uint8_t *roles = sweep_choose_roles(run);
     LIST_EACH(site, code->sites) {
         const program_node *may = &code->nodes.items[site_node(code, site)->in[SITE_MAY]];
         bool is_barrier = site->access.kind == SITE_BARRIER;
         can_diverge |= is_barrier && may->differs;
         varies |= is_barrier && may->varies;
+        roles[site->access.id] = is_barrier ? SEE_BALANCED : 0;
         sites[site->access.id] = is_barrier || (site_is_access(site) &&
                                                 code->buffers.items[site->access.buffer].space != SPACE_LOCAL);
     }
     watch job = {
         .base = {run, sites, false, sizeof(watch_worker), start, run_block, observe, .finish = finish}};
-    if (can_diverge)
-        pass_run(&job.base, 0, varies ? run->blocks : 1);
+    if (can_diverge && varies)
+        scout_run(&job.base, &(scout_plan){roles, .effort = 1}, 0, run->blocks);
+    else if (can_diverge)
+        pass_run(&job.base, 0, 1);
     inquiry_end_stage(run);
     return job.found;
 }

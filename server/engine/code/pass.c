@@ -17,9 +17,7 @@ void inquiry_open(inquiry *run, subject *about, const program *code, uint64_t th
         limit_explain(about->memory.fault, LIMIT_CHECK_THREADS);
         arena_refuse(&about->memory);
     }
-    *run = (inquiry){about, code, subject_setting(about, code), axes_volume(about->launch.grid),
-                     .deadline = about->job->started_computing_at + about->job->compile_ms +
-                                 (double)limit_of(LIMIT_COMPUTE)};
+    *run = (inquiry){about, code, subject_setting(about, code), .blocks = axes_volume(about->launch.grid)};
     arena_follow(&run->stage, &about->memory);
 }
 
@@ -32,6 +30,17 @@ void inquiry_close(inquiry *run) {
     arena_free(&run->stage);
 }
 
+bool inquiry_may_go_on(const inquiry *run, problem *fault) {
+    const work *job = run->about->job;
+    if (work_is_stopping || job->is_abandoned)
+        return problem_set(fault, PROBLEM_UNAVAILABLE, "The server is stopping.");
+    if (clock_ms() - job->started_computing_at - job->compile_ms <= (double)limit_of(LIMIT_COMPUTE))
+        return true;
+    problem_set(fault, PROBLEM_TOO_MUCH_WORK,
+                "The request computed for too long. Use a smaller launch or smaller sizes.");
+    return limit_explain(fault, LIMIT_COMPUTE);
+}
+
 bool *inquiry_choose_sites(inquiry *run) {
     return ARENA_NEW(&run->stage, bool, run->code->sites.count);
 }
@@ -41,22 +50,16 @@ uint64_t inquiry_room(void) {
 }
 
 void pass_end_at(pass *job, uint64_t item) {
+    job->has_ended = true;
+
     for (uint64_t end = job->end; item < end && !atomic_compare_exchange_weak(&job->end, &end, item);)
         ;
 }
 
 static void breathe(void *context) {
     pass_worker *worker = context;
-    if (work_is_stopping || worker->owner->run->about->job->is_abandoned) {
-        problem_set(&worker->fault, PROBLEM_UNAVAILABLE, "The server is stopping.");
-    } else if (clock_ms() > worker->owner->run->deadline) {
-        problem_set(&worker->fault, PROBLEM_TOO_MUCH_WORK,
-                    "The request computed for too long. Use a smaller launch or smaller sizes.");
-        limit_explain(&worker->fault, LIMIT_COMPUTE);
-    } else {
-        return;
-    }
-    arena_refuse(&worker->memory);
+    if (!inquiry_may_go_on(worker->owner->run, &worker->fault))
+        arena_refuse(&worker->memory);
 }
 
 static void take_items(void *context) {
@@ -76,7 +79,10 @@ static void take_items(void *context) {
         for (uint64_t item = first;
              item < first + worker->batch && item < atomic_load_explicit(&job->end, memory_order_relaxed);
              item++) {
+            if (job->sums && !job->sums[item - job->first_summed])
+                continue;
             if (job->run_item)
+
                 job->run_item(worker, item);
             else
                 interpreter_run(&worker->machine, item);

@@ -11,7 +11,8 @@ typedef struct {
     const program *code;
     program_setting setting;
     uint64_t blocks; // that are looked at
-    double deadline;
+    bool is_cut_off; // after a block that stalled
+
     arena stage; // for what one stage alone needs
 } inquiry;
 
@@ -19,6 +20,9 @@ typedef struct {
 void inquiry_open(inquiry *run, subject *about, const program *code, uint64_t threads);
 void inquiry_end_stage(inquiry *run);
 void inquiry_close(inquiry *run);
+
+// False once the request is abandoned, or its time is up. Any thread may ask.
+bool inquiry_may_go_on(const inquiry *run, problem *fault);
 
 // Of a buffer, in elements.
 static inline uint64_t inquiry_length_of(const inquiry *run, uint32_t id) {
@@ -55,8 +59,11 @@ struct pass {
     void (*observe)(void *worker, const site_visit *seen);
     void (*finish)(pass_worker *worker); // if set, on the pass's own thread; it may add to the stage's memory
     bool is_serial;
+    const uint64_t *sums; // if set, of each item from this one on; those with 0 are passed over
+    uint64_t first_summed;
 
     _Atomic uint64_t next, end;
+    atomic_bool has_ended; // by pass_end_at
     const slice *steps;
 };
 

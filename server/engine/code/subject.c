@@ -45,6 +45,35 @@ static void require(subject *about, bool ok) {
         arena_refuse(&about->memory);
 }
 
+static bool choose_gpu(subject *about, problem *fault) {
+    backend *chosen = backends_choose(about->job->choice, INFINITY, fault);
+    about->gpu = chosen && chosen->device ? chosen : NULL;
+    if (about->gpu)
+        about->gpu->requests++;
+    return about->gpu;
+}
+
+void subject_place(subject *about) {
+    work *job = about->job;
+    job->values.may_leave = job->choice == BACKEND_AUTO;
+    require(about, (job->choice != BACKEND_GPU || choose_gpu(about, about->memory.fault)) &&
+                       store_move(&job->values, backends_cpu(), about->memory.fault));
+}
+
+bool subject_find_gpu(subject *about) {
+    problem unheard;
+    return about->gpu || choose_gpu(about, &unheard);
+}
+
+bool subject_settle(subject *about, problem *fault) {
+    problem unheard;
+    if (about->job->choice == BACKEND_GPU)
+        return store_move(&about->job->values, about->gpu, fault);
+    if (about->has_used_gpu) // or else the CPU writes the reply
+        store_move(&about->job->values, about->gpu, &unheard);
+    return true;
+}
+
 static void add_to_key(buffer *key, const char *text) {
     buffer_add(key, text ? text : "", text ? strlen(text) + 1 : 1);
 }
@@ -246,6 +275,8 @@ program_setting subject_setting(subject *about, const program *code) {
 }
 
 void subject_free(subject *about) {
+    if (about->gpu)
+        about->gpu->requests--;
     cache_release((cache_entry *)about->translated[PLAIN]);
     cache_release((cache_entry *)about->translated[OPTIMISED]);
     cache_release((cache_entry *)about->loaded);

@@ -24,6 +24,8 @@ typedef struct {
     enum { SUBJECT_SCHEME, SUBJECT_FORMULA, SUBJECT_KERNEL } kind;
     expectation expect;
     uint64_t shared_bytes;
+    backend *gpu; // once one is chosen
+    bool has_used_gpu;
 
     // Set by loading.
     const ptx_module *module;
@@ -39,6 +41,16 @@ typedef struct {
     struct loaded_code *loaded;
     struct translated_code *translated[2];
 } subject;
+
+// Refuses at once if the request asks for a GPU that there is not. The job's values are on the host until the
+// subject is settled.
+void subject_place(subject *about);
+
+// Whether the subject has a GPU, which is chosen now if it had none.
+bool subject_find_gpu(subject *about);
+
+// Takes the job to the GPU if one was used or asked for, so that the reply is written there and says so.
+bool subject_settle(subject *about, problem *fault);
 
 // These two leave the subject translated. `size` is that of the buffer named index.
 void subject_of_scheme(subject *about, uint64_t size);

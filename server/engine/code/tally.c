@@ -33,8 +33,7 @@ CORE_CLONED_WIDE static lane_summary summarise(const uint64_t *offsets, const ui
 CORE_CLONED_WIDE static uint64_t sign_lanes(const site_visit *seen) {
     uint64_t sum = 0;
     for (uint64_t i = 0; i < seen->count; i++)
-        sum += (0 - seen->may[i]) &
-               visit_mix(visit_mix(~(2 * i + seen->sure[i]), seen->epochs[i] << 12), seen->offsets[i]);
+        sum += (0 - seen->may[i]) & visit_sign(i, seen->sure[i], seen->epochs[i], seen->offsets[i]);
     return sum;
 }
 
@@ -51,10 +50,21 @@ void tally_merge(buffer_tally *all, const buffer_tally *part) {
     all->written.fresh += part->written.fresh;
     visit_note(&all->written.repeats, part->written.repeats);
     visit_note(&all->written.beyond, part->written.beyond);
+    visit_note(&all->gaps, part->gaps);
+}
+
+bool tally_marks(const tally *job, uint32_t id, marks *map) {
+    const program_buffer *memory = &job->base.run->code->buffers.items[id];
+    *map = (marks){job->windows ? job->windows[id] : (window){0}, memory->write_grain, NULL};
+    return map->part.until > map->part.from && buffer_is_private(memory) == (job->only != NULL);
+}
+
+bool tally_signs(const tally *job, const program_site *site) {
+    return job->signed_sites && (job->signed_sites[site->access.id] || site_stops_thread(site));
 }
 
 static void note_fault(tally_worker *own, const site_visit *seen, unsigned kind, uint32_t slot) {
-    visit_note(&own->faults[seen->site->access.id * FAULT_KINDS + kind + !seen->sure[slot]],
+    visit_note(&own->faults[visit_fault_place(seen->site->access, kind, seen->sure[slot])],
                (visit_fault){own->weight, (int64_t)seen->offsets[slot], seen->first_thread + slot});
 }
 
@@ -82,10 +92,9 @@ static void count_accesses(tally_worker *own, const site_visit *seen) {
         return;
     }
     for (uint32_t i = 0; i < seen->count; i++) {
-        if (mask[i] && !known_fits(memory->bytes, seen->offsets[i], (unsigned)bytes))
-            note_fault(own, seen, FAULT_HAPPENS, i);
-        if (mask[i] && seen->offsets[i] & (bytes - 1))
-            note_fault(own, seen, FAULT_MISALIGNED, i);
+        for (unsigned kinds = mask[i] ? visit_faults_of(memory->bytes, site, seen->offsets[i]) : 0; kinds;
+             kinds &= kinds - 1)
+            note_fault(own, seen, (unsigned)bits_trailing_zeros(kinds), i);
         if (mask[i] && written && (int64_t)seen->offsets[i] < (int64_t)memory->bytes)
             marker_add(written, (int64_t)seen->offsets[i], bytes);
     }
@@ -99,7 +108,7 @@ static void observe(void *context, const site_visit *seen) {
         own->stalled = MIN(own->stalled, seen->block);
         pass_end_at(&job->base, own->item + 1);
     }
-    if (job->signed_sites && (job->signed_sites[site->access.id] || site_stops_thread(site)))
+    if (tally_signs(job, site))
         own->signature = visit_mix(own->signature + site->access.id + 1, sign_lanes(seen));
     if (!job->counted[site->access.id] && site->access.kind != SITE_STALL)
         return;
@@ -117,6 +126,10 @@ static void add_to_class(arena *memory, block_classes *classes, keymap *class_of
         *known = 1 + LIST_ADD(memory, *classes, (block_class){more.first, 0});
     block_class *all = &classes->items[*known - 1];
     *all = (block_class){MIN(all->first, more.first), all->count + more.count};
+}
+
+void tally_add_class(tally *job, uint64_t signature, block_class more) {
+    add_to_class(&job->base.run->stage, &job->classes, &job->class_of, signature, more);
 }
 
 static void run_item(pass_worker *worker, uint64_t item) {
@@ -139,7 +152,7 @@ static void start(pass_worker *worker) {
     own->stalled = UINT64_MAX;
     own->markers = ARENA_NEW(&worker->memory, marker, code->buffers.count);
     const marks *written = ((const tally *)worker->owner)->written;
-    for (uint32_t i = 0; written && i < code->buffers.count; i++)
+    for (uint32_t i = 0; i < code->buffers.count; i++)
         if (written[i].bits)
             own->markers[i] = marker_make(&worker->memory, &written[i]);
 }
@@ -155,13 +168,27 @@ static void finish(pass_worker *worker) {
     for (size_t i = 0; i < (size_t)run->code->sites.count * FAULT_KINDS; i++)
         visit_note(&job->faults[i], own->faults[i]);
     LIST_EACH(entry, own->class_of.entries)
-    add_to_class(&run->stage, &job->classes, &job->class_of, entry->key, own->classes.items[entry->value - 1]);
+    tally_add_class(job, entry->key, own->classes.items[entry->value - 1]);
     job->stalled = MIN(job->stalled, own->stalled);
 }
 
 static int compare_classes(const void *a, const void *b) {
     uint64_t first = ((const block_class *)a)->first, second = ((const block_class *)b)->first;
     return (first > second) - (first < second);
+}
+
+static void run_on_cpu(tally *job, inquiry *run) {
+    const program *code = run->code;
+    job->written = ARENA_NEW(&run->stage, marks, code->buffers.count);
+    for (uint32_t id = 0; id < code->buffers.count; id++)
+        if (tally_marks(job, id, &job->written[id]))
+            job->written[id].bits = ARENA_NEW(&run->stage, uint64_t, marks_words(&job->written[id]));
+    pass_run(&job->base, 0, job->only ? job->only->count : run->blocks);
+    for (uint32_t id = 0; id < code->buffers.count; id++)
+        if (job->written[id].bits)
+            job->buffers[id].gaps =
+                marks_count_gaps(&job->written[id], job->buffers[id].written.fresh,
+                                 code->buffers.items[id].element_bytes, marks_find_gaps_on_host, NULL);
 }
 
 void tally_run(tally *job, inquiry *run) {
@@ -179,7 +206,8 @@ void tally_run(tally *job, inquiry *run) {
     job->buffers = ARENA_NEW(&run->stage, buffer_tally, code->buffers.count);
     job->faults = ARENA_NEW(&run->stage, visit_fault, (size_t)code->sites.count * FAULT_KINDS);
     job->stalled = UINT64_MAX;
-    pass_run(&job->base, 0, job->only ? job->only->count : run->blocks);
+    if (job->only || !tally_sweep(job))
+        run_on_cpu(job, run);
     if (job->classes.count > 1)
         qsort(job->classes.items, job->classes.count, sizeof *job->classes.items, compare_classes);
 }

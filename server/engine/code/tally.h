@@ -13,13 +13,12 @@ typedef struct {
 
 typedef LIST(block_class) block_classes;
 
-// A site that is not an access, such as a division, counts under the first two.
-enum { FAULT_HAPPENS, FAULT_MAY_HAPPEN, FAULT_MISALIGNED, FAULT_MAY_MISALIGN, FAULT_KINDS };
-
 typedef struct {
     uint64_t accesses;
     int64_t lowest, highest; // bytes, if there are accesses
     marks_summary written;
+    visit_fault gaps; // within the window; its offset is an element
+
 } buffer_tally;
 
 // Starts zeroed but for the first group. What it gives lasts for the stage.
@@ -28,10 +27,15 @@ typedef struct {
     const bool *counted;       // sites
     const bool *signed_sites;  // if set, blocks are sorted into classes by these, and by the threads that halt
     const block_classes *only; // if set, the blocks to look at
-    const marks *written;      // if set, of each buffer; without bits where none are wanted
-    bool only_sure;            // skips the accesses that may not happen
+                               // If set, where to mark each buffer. A tally of classes marks the private ones,
+                               // and any other the rest.
+    const window *windows;
 
+    bool only_sure; // skips the accesses that may not happen
+
+    marks *written; // of each buffer, on the CPU
     buffer_tally *buffers;
+
     visit_fault *faults; // FAULT_KINDS of each site
     block_classes classes;
     keymap class_of;
@@ -42,5 +46,16 @@ typedef struct {
 void tally_run(tally *job, inquiry *run);
 
 void tally_merge(buffer_tally *all, const buffer_tally *part);
+
+// What the two backends' tallies share.
+
+// Whether a buffer is to be marked. It sets all of the map but its bits.
+bool tally_marks(const tally *job, uint32_t id, marks *map);
+
+bool tally_signs(const tally *job, const program_site *site);
+void tally_add_class(tally *job, uint64_t signature, block_class more);
+
+// tally_gpu.c: false if the tally is left to the CPU.
+bool tally_sweep(tally *job);
 
 #endif

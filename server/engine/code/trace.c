@@ -2,7 +2,9 @@
 
 #include "base/keymap.h"
 #include "engine/code/finding.h"
-#include "engine/code/pass.h"
+#include "engine/code/scout.h"
+
+#include <stdlib.h>
 
 typedef struct {
     pass base;
@@ -11,12 +13,14 @@ typedef struct {
     uint32_t memory;
     uint64_t first, count;
     void (*take)(pass_worker *worker, const site_visit *seen);
+    uint8_t role; // of an access, in a scout
+    scout_plan plan;
     finding obstacle; // the first in launch order, if it has a site
 
     uint64_t accesses; // that earlier blocks made
 
     keymap owners_of; // each index, by its first place in the list
-    int64_t lowest, highest;
+
     listed_owners *owners;
     uint64_t from_block;
     pthread_mutex_t lock;
@@ -68,17 +72,23 @@ static void refuse_obstacle(tracer *job) {
 
 static void run_blocks(tracer *job, uint64_t first, uint64_t end) {
     bool *sites = inquiry_choose_sites(&job->run);
+    uint8_t *roles = sweep_choose_roles(&job->run);
+
     LIST_EACH(site, job->run.code->sites) {
         bool concerns_all = site->access.kind > SITE_SUBSCRIPT && site->access.buffer == PROGRAM_NO_BUFFER;
         sites[site->access.id] =
             (site->access.buffer == job->memory && site->access.kind != SITE_SUBSCRIPT) || concerns_all;
+        roles[site->access.id] = !site_is_access(site)
+                                     ? SEE_CUTS
+                                     : job->role | (job->about->kind == SUBJECT_KERNEL ? 0 : SEE_DOUBTED);
     }
     job->base.run = &job->run;
     job->base.sites = sites;
     job->base.worker_bytes = sizeof(trace_worker);
     job->base.observe = observe;
     job->base.finish = finish;
-    pass_run(&job->base, first, end);
+    job->plan.roles = roles;
+    scout_run(&job->base, &job->plan, first, end);
     if (job->obstacle.sites[0])
         refuse_obstacle(job);
 }
@@ -98,27 +108,39 @@ static bool run_trace(tracer *job, void (*trace)(void *context), problem *fault)
     return ok;
 }
 
+// After a scout, only a block with an obstacle comes here.
 static void take_indices(pass_worker *worker, const site_visit *seen) {
     const tracer *job = (const tracer *)worker->owner;
     int64_t *column = (int64_t *)(void *)job->about->job->values.data;
-    for (uint32_t i = 0; i < seen->count; i++)
+    for (uint32_t i = 0; !job->base.sums && i < seen->count; i++)
         if (seen->may[i] && seen->first_thread + i - job->first < job->count)
             column[seen->first_thread + i - job->first] = (int64_t)seen->offsets[i];
+}
+
+static int64_t *make_column(pass *base, backend *home) {
+    tracer *job = (tracer *)base;
+    store *values = &job->about->job->values;
+    values->may_leave = false;
+    if (!store_move(values, home, job->run.stage.fault))
+        arena_refuse(&job->run.stage);
+    int64_t *column = reserve(job, &job->run.stage, job->count * sizeof *column);
+    for (uint64_t i = 0; !home->device && i < job->count; i++)
+        column[i] = LAYOUT_IDLE;
+    return column;
 }
 
 static void list_indices(void *context) {
     tracer *job = context;
     uint64_t lanes = axes_volume(job->about->launch.block);
     inquiry_open(&job->run, job->about, job->about->code, job->count);
-    int64_t *column = reserve(job, &job->about->memory, job->count * sizeof *column);
-    for (uint64_t i = 0; i < job->count; i++)
-        column[i] = LAYOUT_IDLE;
+    job->plan = (scout_plan){
+        .effort = 2, .task = {.first_thread = job->first, .count = job->count}, .make_column = make_column};
     run_blocks(job, job->first / lanes, (job->first + job->count - 1) / lanes + 1);
 }
 
 bool trace_indices(subject *about, uint64_t first, uint64_t count, problem *fault) {
-    return !count || run_trace(&(tracer){.about = about, .first = first, .count = count, .take = take_indices},
-                               list_indices, fault);
+    tracer job = {.about = about, .first = first, .count = count, .take = take_indices, .role = SEE_LISTED};
+    return !count || run_trace(&job, list_indices, fault);
 }
 
 static void take_accesses(pass_worker *worker, const site_visit *seen) {
@@ -138,7 +160,13 @@ static void list_block(pass_worker *worker, uint64_t block) {
     trace_worker *own = (trace_worker *)worker;
     tracer *job = (tracer *)worker->owner;
     uint32_t lanes = worker->machine.lanes;
+    uint64_t known = job->base.sums ? job->base.sums[block - job->base.first_summed] : SCOUT_CUT;
+    if (known != SCOUT_CUT && job->accesses + known <= job->first) {
+        job->accesses += known;
+        return;
+    }
     own->accesses.count = 0;
+
     interpreter_run(&worker->machine, block);
     uint64_t next[LAUNCH_MOST_LANES + 1], end = job->accesses + own->accesses.count;
     memset(next, 0, (lanes + 1) * sizeof *next);
@@ -163,6 +191,9 @@ static void list_block(pass_worker *worker, uint64_t block) {
 static void list_accesses(void *context) {
     tracer *job = context;
     inquiry_open(&job->run, job->about, job->about->code, 0);
+    // A scout saves only the blocks before the page, and there are at most so many of those that have a row.
+    double skipped = (double)job->first / (double)layout_threads(&job->about->launch);
+    job->plan.effort = MIN(skipped, 1) * workers_count();
     run_blocks(job, 0, job->run.blocks);
 }
 
@@ -172,7 +203,8 @@ bool trace_accesses(subject *about, uint32_t memory, uint64_t first, uint64_t *c
                   .memory = memory,
                   .first = first,
                   .count = *count,
-                  .take = take_accesses};
+                  .take = take_accesses,
+                  .role = SEE_COUNTED};
     bool ok = !*count || run_trace(&job, list_accesses, fault);
     *count = MIN(*count, job.accesses - MIN(first, job.accesses));
     return ok;
@@ -189,7 +221,7 @@ static void take_owners(pass_worker *worker, const site_visit *seen) {
     trace_worker *own = (trace_worker *)worker;
     const tracer *job = (const tracer *)worker->owner;
     uint64_t element_bytes = job->run.code->buffers.items[job->memory].element_bytes;
-    if (!count_near(seen, job->lowest, job->highest))
+    if (!count_near(seen, job->plan.task.lowest, job->plan.task.highest))
         return;
     for (uint32_t i = 0; i < seen->count; i++) {
         int64_t offset = (int64_t)seen->offsets[i], last = visit_last(offset, seen->site->access);
@@ -230,9 +262,9 @@ static void search_block(pass_worker *worker, uint64_t block) {
     keymap_clear(&own->hits);
 }
 
-static int64_t byte_of(int64_t element, uint64_t element_bytes, int64_t more) {
-    __int128 byte = (__int128)element * element_bytes + more;
-    return (int64_t)MAX(MIN(byte, INT64_MAX), INT64_MIN);
+static int compare_indices(const void *first, const void *second) {
+    int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
+    return (a > b) - (a < b);
 }
 
 static void list_owners(void *context) {
@@ -241,29 +273,27 @@ static void list_owners(void *context) {
     inquiry_open(&job->run, job->about, job->about->code, layout_threads(&job->about->launch));
     uint64_t element_bytes = job->run.code->buffers.items[job->memory].element_bytes;
     job->owners = reserve(job, memory, job->count * sizeof *job->owners);
+    int64_t *sought = ARENA_NEW(memory, int64_t, job->count);
     // From the last, because each result is longer than the index that it overwrites.
     for (uint64_t i = job->count; i-- > 0;) {
         int64_t index;
         memcpy(&index, (const char *)job->owners + i * sizeof index, sizeof index);
         job->owners[i] = (listed_owners){.index = index};
         *keymap_at(memory, &job->owners_of, (uint64_t)index) = i + 1;
-        job->lowest = MIN(job->lowest, byte_of(index, element_bytes, 1 - WIDEST_ACCESS));
-        job->highest = MAX(job->highest, byte_of(index, element_bytes, (int64_t)element_bytes - 1));
+        sought[i] = index;
     }
+    qsort(sought, job->count, sizeof *sought, compare_indices);
+    job->plan = (scout_plan){.effort = 1, .task = scout_seeking(sought, job->count, element_bytes)};
     run_blocks(job, 0, job->run.blocks);
     for (uint64_t i = 0; job->owners_of.entries.count < job->count && i < job->count; i++)
         job->owners[i] = job->owners[keymap_find(&job->owners_of, (uint64_t)job->owners[i].index)->value - 1];
 }
 
 bool trace_owners(subject *about, uint32_t memory, uint64_t count, uint64_t from_block, problem *fault) {
-    tracer job = {{.run_item = search_block},
-                  .about = about,
-                  .memory = memory,
-                  .count = count,
-                  .take = take_owners,
-                  .lowest = INT64_MAX,
-                  .highest = INT64_MIN,
-                  .from_block = from_block,
-                  .lock = PTHREAD_MUTEX_INITIALIZER};
+    tracer job = {{.run_item = search_block}, .about = about,
+                  .memory = memory,           .count = count,
+                  .take = take_owners,        .role = SEE_SOUGHT,
+
+                  .from_block = from_block,   .lock = PTHREAD_MUTEX_INITIALIZER};
     return !count || run_trace(&job, list_owners, fault);
 }

@@ -1,93 +1,134 @@
 #include "engine/code/traffic.h"
 
-#include "engine/code/warp_cost.h"
+#include "engine/code/sweep.h"
 
 enum { MOST_EXACT_WORK = 1 << 27, SAMPLED_WORK = 1 << 25, FEWEST_SAMPLED = 16 };
 
 typedef struct {
     pass base;
-    const site_arrangement *sites;
-    uint64_t stride, start; // item i is block start + i * stride, around the grid
-    site_traffic *counts;
+    site_arrangement *sites; // as they are counted in this pass
+    uint64_t stride, items;
+    traffic_sums *sums;
+    visit_fault *hazards;
     uint64_t effort;
 } meter;
 
 typedef struct {
     pass_worker base;
-    site_traffic *counts;
+    traffic_sums *sums;
+    visit_fault *hazards;
+    uint64_t item;
 } meter_worker;
 
-static uint64_t arrange(const site_arrangement *how, uint64_t offset) {
-    offset <<= how->scale;
-    if (how->row_bytes)
-        return offset + offset / how->row_bytes * how->padding;
-    return how->struct_bytes ? offset / how->struct_bytes << how->width : offset;
-}
+typedef struct {
+    sweep base;
+    meter *job;
+} meter_sweeper;
 
-static void note_strides(site_traffic *counts, const site_visit *seen, axes size, unsigned scale) {
-    for (int axis = 0; axis < 2; axis++) {
-        uint32_t step = axis ? (uint32_t)size.x : 1, length = (uint32_t)(axis ? size.y : size.x);
-        bool is_wanted = length > 1 && (!counts->seen_in[axis] || seen->block + 1 < counts->seen_in[axis]);
-        // From the middle of the block, where edges are least likely to clamp an index.
-        for (uint32_t tried = 0; is_wanted && tried < seen->count; tried++) {
-            uint32_t slot = (tried + seen->count / 2 + (uint32_t)size.x / 4) % seen->count;
-            if (slot / step % length + 1 < length && seen->may[slot] && seen->may[slot + step]) {
-                counts->strides[axis] = (int64_t)((seen->offsets[slot + step] - seen->offsets[slot]) << scale);
-                counts->seen_in[axis] = seen->block + 1;
-                break;
-            }
-        }
-    }
-}
-
-static uint32_t slot_with_axes_swapped(uint32_t slot, axes size) {
-    axes swapped = axes_unflatten(slot, (axes){size.y, size.x, size.z});
-    return (uint32_t)axes_flatten((axes){swapped.y, swapped.x, swapped.z}, size);
+static void add_sums(traffic_sums *all, traffic_sums part) {
+    *all = (traffic_sums){all->requests + part.requests, all->actual + part.actual, all->ideal + part.ideal,
+                          all->uncertain | part.uncertain, MAX(all->best_rank, part.best_rank)};
 }
 
 static void observe(void *context, const site_visit *seen) {
     meter_worker *own = context;
     meter *job = (meter *)own->base.owner;
-    const site_arrangement how = job->sites[seen->site->access.id];
-    site_traffic *counts = &own->counts[seen->site->access.id];
+    uint32_t id = seen->site->access.id;
+    const site_arrangement how = job->sites[id];
     const axes size = job->base.run->setting.launch.block;
     for (uint32_t i = 0; site_is_hazard(seen->site) && i < seen->count; i++)
-        visit_note(&counts->hazard, (visit_fault){seen->may[i], 0, seen->first_thread + i});
+        visit_note(&own->hazards[id], (visit_fault){seen->may[i], 0, seen->first_thread + i});
     if (seen->site->access.kind == SITE_STALL)
-        pass_end_at(&job->base, 0);
+        pass_end_at(&job->base, own->item + 1);
     if (!site_is_access(seen->site))
         return;
-    counts->is_uncertain |=
+    own->sums[id].uncertain |=
         seen->may != seen->sure && memcmp(seen->may, seen->sure, seen->count * sizeof *seen->may) != 0;
-    note_strides(counts, seen, size, how.scale);
     for (uint32_t first = 0; first < seen->count; first += WARP_LANES) {
         warp_request request;
         request.active = 0;
         request.width = how.width;
         for (uint32_t lane = 0; lane < MIN(seen->count - first, WARP_LANES); lane++) {
-            uint32_t slot = how.swaps_axes ? slot_with_axes_swapped(first + lane, size) : first + lane;
-            request.offsets[lane] = arrange(&how, seen->offsets[slot]);
+            uint32_t slot = how.swaps_axes ? traffic_swap_axes(first + lane, size) : first + lane;
+            request.offsets[lane] = traffic_address(&how, seen->offsets[slot]);
             request.active |= (uint32_t)seen->may[slot] << lane;
         }
-        if (!request.active)
-            continue;
-        warp_cost cost = how.is_shared ? warp_cost_shared(&request) : warp_cost_global(&request);
-        counts->requests++;
-        counts->actual += cost.actual;
-        counts->ideal += cost.ideal;
+        if (request.active)
+            add_sums(&own->sums[id], traffic_of_request(&request, how.is_shared, own->item));
     }
 }
 
 static void start(pass_worker *worker) {
-    ((meter_worker *)worker)->counts =
-        ARENA_NEW(&worker->memory, site_traffic, worker->owner->run->code->sites.count);
+    meter_worker *own = (meter_worker *)worker;
+    own->sums = ARENA_NEW(&worker->memory, traffic_sums, worker->owner->run->code->sites.count);
+    own->hazards = ARENA_NEW(&worker->memory, visit_fault, worker->owner->run->code->sites.count);
 }
 
 static void run_item(pass_worker *worker, uint64_t item) {
     const meter *job = (const meter *)worker->owner;
-    interpreter_run(&worker->machine, job->stride == 1
-                                          ? job->start + item
-                                          : (uint64_t)((uint128)item * job->stride % job->base.run->blocks));
+    ((meter_worker *)worker)->item = item;
+    interpreter_run(&worker->machine, traffic_block_of(item, job->stride, job->base.run->blocks));
+}
+
+static void finish(pass_worker *worker) {
+    const meter_worker *own = (const meter_worker *)worker;
+    meter *job = (meter *)worker->owner;
+    job->effort += worker->machine.most_spent * worker->machine.lanes / 8;
+    for (uint32_t id = 0; id < job->base.run->code->sites.count; id++) {
+        add_sums(&job->sums[id], own->sums[id]);
+        visit_note(&job->hazards[id], own->hazards[id]);
+        job->effort += own->sums[id].requests * WARP_LANES;
+    }
+}
+
+static void prepare_sweep(sweep *self) {
+    const meter *job = ((meter_sweeper *)self)->job;
+    size_t count = self->run->code->sites.count;
+    self->job.traffic =
+        (sweep_traffic){lease_take(&self->device, job->sites, count * sizeof *job->sites),
+                        lease_take(&self->device, NULL, count * SWEEP_TRAFFIC_COPIES * sizeof *job->sums),
+                        job->stride, self->swaps_axes};
+}
+
+static void collect_sweep(sweep *self) {
+    meter *job = ((meter_sweeper *)self)->job;
+    size_t count = (size_t)self->run->code->sites.count * SWEEP_TRAFFIC_COPIES;
+    traffic_sums *copies = ARENA_NEW(&self->run->stage, traffic_sums, count);
+    lease_copy(&self->device, copies, self->job.traffic.sums, count * sizeof *copies);
+    for (size_t i = 0; i < count; i++)
+        add_sums(&job->sums[i / SWEEP_TRAFFIC_COPIES], copies[i]);
+    for (uint32_t id = 0; id < self->gauge_count; id++)
+        visit_note(&job->hazards[id], self->gauges[id].all);
+}
+
+static bool count_on_gpu(meter *job, const bool *sites) {
+    inquiry *run = job->base.run;
+    uint8_t *roles = sweep_choose_roles(run);
+    meter_sweeper own = {{run, "traffic", sites, roles, 0, job->items, .effort = 3,
+                          .is_scattered = job->stride != 1, .gauge_count = run->code->sites.count,
+                          .prepare = prepare_sweep, .collect = collect_sweep},
+                         job};
+    LIST_EACH(site, run->code->sites) {
+        roles[site->access.id] = site->access.kind == SITE_STALL ? SEE_CUTS : 0;
+        own.base.swaps_axes |= job->sites[site->access.id].swaps_axes;
+    }
+    return sweep_run(&own.base);
+}
+
+// Readies a meter for the sites that vary from block to block, or for the rest. False if there are none.
+static bool open_meter(meter *job, inquiry *run, const site_arrangement *sites, bool varying) {
+    const program *code = run->code;
+    bool *wanted = inquiry_choose_sites(run), has_any = false;
+    job->sites = ARENA_NEW(&run->stage, site_arrangement, code->sites.count);
+    job->sums = ARENA_NEW(&run->stage, traffic_sums, code->sites.count);
+    job->hazards = ARENA_NEW(&run->stage, visit_fault, code->sites.count);
+    LIST_EACH(site, code->sites) {
+        uint32_t id = site->access.id;
+        has_any |= wanted[id] = sites[id].is_counted && site_node(code, site)->varies == varying;
+        job->sites[id] = wanted[id] ? sites[id] : (site_arrangement){.is_counted = site_stops_thread(site)};
+    }
+    job->base = (pass){run, wanted, false, sizeof(meter_worker), start, run_item, observe, .finish = finish};
+    return has_any;
 }
 
 void traffic_add(site_traffic *all, const site_traffic *part) {
@@ -98,54 +139,39 @@ void traffic_add(site_traffic *all, const site_traffic *part) {
     visit_note(&all->hazard, part->hazard);
 }
 
-static void finish(pass_worker *worker) {
-    meter *job = (meter *)worker->owner;
-    job->effort += worker->machine.most_spent * worker->machine.lanes / 8;
-    for (uint32_t id = 0; id < job->base.run->code->sites.count; id++) {
-        site_traffic *all = &job->counts[id];
-        const site_traffic *part = &((meter_worker *)worker)->counts[id];
-        traffic_add(all, part);
-        job->effort += (uint64_t)part->requests * WARP_LANES;
-        for (int axis = 0; axis < 2; axis++) {
-            if (part->seen_in[axis] && (!all->seen_in[axis] || part->seen_in[axis] < all->seen_in[axis])) {
-                all->seen_in[axis] = part->seen_in[axis];
-                all->strides[axis] = part->strides[axis];
-            }
-        }
-    }
-}
-
-// Counts the sites that vary from block to block, or the rest, over `items` blocks that stand for the launch.
-static void measure(meter *job, inquiry *run, bool varying, uint64_t items) {
-    const program *code = run->code;
-    bool *sites = inquiry_choose_sites(run), has_any = false;
-    LIST_EACH(site, code->sites)
-    has_any |= sites[site->access.id] =
-        job->sites[site->access.id].is_counted && site_node(code, site)->varies == varying;
-    job->base = (pass){run, sites, false, sizeof(meter_worker), start, run_item, observe, .finish = finish};
-    if (has_any)
-        pass_run(&job->base, 0, items);
-    for (uint32_t id = 0; id < code->sites.count; id++) {
-        double weight = sites[id] ? (double)run->blocks / (double)items : 1;
-        job->counts[id].requests *= weight;
-        job->counts[id].actual *= weight;
-        job->counts[id].ideal *= weight;
+// Counts over `items` blocks that stand for the launch.
+static void measure(const traffic_plan *plan, const site_arrangement *sites, bool varying, uint64_t stride,
+                    uint64_t items, site_traffic *counts) {
+    inquiry *run = plan->run;
+    meter job = {.stride = stride, .items = items};
+    if (open_meter(&job, run, sites, varying) && !count_on_gpu(&job, plan->sites))
+        pass_run(&job.base, 0, items);
+    double weight = (double)run->blocks / (double)items;
+    for (uint32_t id = 0; id < run->code->sites.count; id++) {
+        const traffic_sums sums = job.sums[id];
+        traffic_add(&counts[id], &(site_traffic){(double)sums.requests * weight, (double)sums.actual * weight,
+                                                 (double)sums.ideal * weight, .hazard = job.hazards[id],
+                                                 .is_uncertain = sums.uncertain});
+        if (sums.requests)
+            counts[id].telling_block = traffic_block_of(traffic_item_of(sums.best_rank), stride, run->blocks);
     }
     inquiry_end_stage(run);
 }
 
 traffic_plan traffic_prepare(inquiry *run, const site_arrangement *sites) {
     uint64_t effort = axes_volume(run->setting.launch.block);
-    for (int i = 0; i < 2 && run->blocks > FEWEST_SAMPLED; i++) {
-        meter job = {.sites = sites,
-                     .stride = 1,
-                     .start = i ? run->blocks / 2 : 0,
-                     .counts = ARENA_NEW(&run->about->memory, site_traffic, run->code->sites.count)};
-        measure(&job, run, true, 1);
+    for (uint64_t i = 0; i < 2 && run->blocks > FEWEST_SAMPLED; i++) {
+        meter job = {.stride = i ? run->blocks / 2 : 1};
+        if (open_meter(&job, run, sites, true))
+            pass_run(&job.base, i, i + 1);
         effort = MAX(effort, job.effort);
+        inquiry_end_stage(run);
     }
+    bool *counted = ARENA_NEW(&run->about->memory, bool, run->code->sites.count);
+    for (uint32_t id = 0; id < run->code->sites.count; id++)
+        counted[id] = sites[id].is_counted;
     bool is_exact = run->blocks <= MAX(MOST_EXACT_WORK / effort, FEWEST_SAMPLED);
-    return (traffic_plan){run, is_exact ? 0 : MAX(SAMPLED_WORK / effort, FEWEST_SAMPLED)};
+    return (traffic_plan){run, counted, is_exact ? 0 : MAX(SAMPLED_WORK / effort, FEWEST_SAMPLED)};
 }
 
 // Steps of the golden ratio spread evenly over every axis of a grid, and with no common factor never repeat.
@@ -156,13 +182,11 @@ static uint64_t scattering_stride(uint64_t blocks) {
     return stride;
 }
 
-const site_traffic *traffic_count(const traffic_plan *plan, const site_arrangement *sites) {
-    inquiry *run = plan->run;
-    meter job = {.sites = sites,
-                 .stride = 1,
-                 .counts = ARENA_NEW(&run->about->memory, site_traffic, run->code->sites.count)};
-    measure(&job, run, false, 1);
-    job.stride = plan->sampled_blocks ? scattering_stride(run->blocks) : 1;
-    measure(&job, run, true, plan->sampled_blocks ? plan->sampled_blocks : run->blocks);
-    return job.counts;
+site_traffic *traffic_count(const traffic_plan *plan, const site_arrangement *sites) {
+    const inquiry *run = plan->run;
+    site_traffic *counts = ARENA_NEW(&run->about->memory, site_traffic, run->code->sites.count);
+    measure(plan, sites, false, 1, 1, counts);
+    measure(plan, sites, true, plan->sampled_blocks ? scattering_stride(run->blocks) : 1,
+            plan->sampled_blocks ? plan->sampled_blocks : run->blocks, counts);
+    return counts;
 }

@@ -2,24 +2,14 @@
 #ifndef GRIDLENS_ENGINE_CODE_TRAFFIC_H
 #define GRIDLENS_ENGINE_CODE_TRAFFIC_H
 
+#include "core/traffic.h"
 #include "engine/code/pass.h"
-
-// How a site's offsets become addresses.
-typedef struct {
-    bool is_counted, is_shared;
-    unsigned width, scale; // logarithms of bytes; a formula's index is scaled to its elements
-    // At most one of these is set.
-    uint64_t row_bytes, padding; // each row is made longer
-    uint64_t struct_bytes;       // the member gets an array of its own
-    bool swaps_axes;             // warps run along the block's y
-} site_arrangement;
 
 typedef struct {
     double requests, actual, ideal;
-    // Bytes from a thread to its neighbour in x and in y, in the first block that shows them; else 0.
-    int64_t strides[2];
-    uint64_t seen_in[2]; // that block plus one
-    visit_fault hazard;  // of a site that is one
+    uint64_t telling_block; // the first that has one of its fullest requests
+    int64_t strides[2];     // bytes from a thread to its neighbour in x and in y, there; else 0
+    visit_fault hazard;     // of a site that is one
     bool is_uncertain;
 } site_traffic;
 
@@ -28,6 +18,7 @@ void traffic_add(site_traffic *all, const site_traffic *part);
 
 typedef struct {
     inquiry *run;
+    const bool *sites;       // all that are ever counted, so that a GPU needs one kernel
     uint64_t sampled_blocks; // 0 if every block is counted
 } traffic_plan;
 
@@ -35,6 +26,9 @@ typedef struct {
 traffic_plan traffic_prepare(inquiry *run, const site_arrangement *sites);
 
 // One for each site, in the subject's memory. Hazards are noted if they are counted.
-const site_traffic *traffic_count(const traffic_plan *plan, const site_arrangement *sites);
+site_traffic *traffic_count(const traffic_plan *plan, const site_arrangement *sites);
+
+// strides.c: adds the strides to such counts.
+void traffic_find_strides(inquiry *run, const site_arrangement *sites, site_traffic *counts);
 
 #endif

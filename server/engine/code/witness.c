@@ -1,5 +1,7 @@
 #include "engine/code/witness.h"
 
+#include "engine/code/scout.h"
+
 static bool comes_before(witness_party a, witness_party b) {
     return a.thread != b.thread ? a.thread < b.thread
            : a.site != b.site   ? a.site < b.site
@@ -107,10 +109,15 @@ static void finish(pass_worker *worker) {
 witness witness_search(inquiry *run, const program_site *site, uint64_t element) {
     bool *sites = inquiry_choose_sites(run);
     sites[site->access.id] = true;
+    uint8_t *roles = sweep_choose_roles(run);
+    roles[site->access.id] = SEE_SOUGHT;
+    uint64_t element_bytes = run->code->buffers.items[site->access.buffer].element_bytes;
     search job = {{run, sites, .worker_bytes = sizeof(search_worker), .observe = observe, .finish = finish},
                   element,
-                  .offset = element * run->code->buffers.items[site->access.buffer].element_bytes};
-    pass_run(&job.base, 0, run->blocks);
+                  .offset = element * element_bytes};
+    const int64_t sought = (int64_t)element;
+    scout_run(&job.base, &(scout_plan){roles, 0.5, .task = scout_seeking(&sought, 1, element_bytes)}, 0,
+              run->blocks);
     inquiry_end_stage(run);
     return job.found;
 }

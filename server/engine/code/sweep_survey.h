@@ -1,0 +1,14 @@
+// Interprets a few blocks before a sweep, to learn how long the CPU would take and in which order a GPU should
+// go. Neither changes a result.
+#ifndef GRIDLENS_ENGINE_CODE_SWEEP_SURVEY_H
+#define GRIDLENS_ENGINE_CODE_SWEEP_SURVEY_H
+
+#include "engine/code/sweep.h"
+#include "ptx/generate.h"
+
+double sweep_estimate_cpu_ms(const sweep *wanted, const slice *steps);
+
+// Makes the design a walk if it can be one, along the axes on which a write moves least.
+void sweep_choose_walk(const sweep *wanted, kernel_design *design);
+
+#endif
