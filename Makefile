@@ -17,7 +17,7 @@ compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_CUDA_COMPILER="$$($(DEP
 check = for program in $(1)/test_*; do $$program || exit 1; done; \
 	GRIDLENSD=$(1)/gridlensd $(PYTHON) -m pytest -q tests/api
 
-.PHONY: build build-tests run test test-gpu lint bench clean
+.PHONY: build build-tests run test test-gpu lint bench compare clean
 
 build:
 	@$(DEPENDENCIES) build
@@ -55,6 +55,15 @@ bench:
 	@for part in build bench; do $(DEPENDENCIES) $$part || exit 1; done
 	@$(call compile,build,-DGRIDLENS_BENCH=ON -Dsimdjson_DIR=$(CURDIR)/.deps/bench/lib/cmake/simdjson)
 	$(BENCH_PYTHON) tests/bench/run.py $(PARTS)
+
+# Beside NVIDIA's own tools. Needs a GPU, compute-sanitizer and ncu. Each part runs even if another fails.
+compare: build
+	@$(DEPENDENCIES) test
+	@status=0; \
+	$(PYTHON) tests/compare/sanitizer.py || status=1; \
+	$(PYTHON) tests/compare/counters.py || status=1; \
+	$(PYTHON) -m pytest -q -rsP tests/api/test_occupancy.py || status=1; \
+	exit $$status
 
 clean:
 	rm -rf build build-sanitized build-lint
