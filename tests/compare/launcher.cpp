@@ -24,7 +24,7 @@
 // The names go through cuda.h's macros, which add their versions.
 #define QUOTE(name) #name
 #define DRIVER(name) reinterpret_cast<decltype(&name)>(find_in_driver(QUOTE(name)))
-#define MUST(name, ...) require(DRIVER(name)(__VA_ARGS__), "refused", #name)
+#define MUST(name, ...) require(DRIVER(name)(__VA_ARGS__), #name)
 
 using Bytes = std::vector<char>;
 
@@ -41,12 +41,14 @@ static void *find_in_driver(const char *name) {
     return found;
 }
 
-static void require(CUresult result, const char *outcome, const std::string &call) {
+static void require(CUresult result, const std::string &call) {
     if (result == CUDA_SUCCESS)
         return;
     const char *name = nullptr;
     DRIVER(cuGetErrorName)(result, &name);
-    stop(outcome, call + " gave " + (name ? name : std::to_string(result)));
+    const bool is_kernels_fault = result == CUDA_ERROR_ILLEGAL_ADDRESS ||
+                                  (result >= CUDA_ERROR_ASSERT && result <= CUDA_ERROR_LAUNCH_FAILED);
+    stop(is_kernels_fault ? "faulted" : "refused", call + " gave " + (name ? name : std::to_string(result)));
 }
 
 static void give_up(int) {
@@ -112,7 +114,7 @@ static void launch(const std::filesystem::path &path, unsigned seconds) {
     else
         MUST(cuLaunchKernel, kernel, grid[0], grid[1], grid[2], block[0], block[1], block[2], shared_bytes,
              nullptr, addresses.data(), nullptr);
-    require(DRIVER(cuStreamSynchronize)(nullptr), "faulted", "the kernel");
+    require(DRIVER(cuStreamSynchronize)(nullptr), "the kernel");
     alarm(0);
 
     for (CUdeviceptr buffer : buffers)

@@ -11,14 +11,15 @@ SOURCE = """typedef {type} T;
 __global__ void touch(const int *elements, T *global_array, T *own) {{
     extern __shared__ T shared_array[];
     const int at = elements[threadIdx.x];
-    if (at >= 0)
-        {statement};
+    {statement};
 }}"""
+# Lanes leave early, except in a predicated load, where they stay in the warp.
 STATEMENTS = {
-    "load": "own[threadIdx.x] = {space}_array[at]",
-    "store": "{space}_array[at] = own[threadIdx.x]",
-    "atomic": "own[threadIdx.x] = atomicAdd(&{space}_array[at], own[threadIdx.x])",
-    "reduction": "atomicAdd(&{space}_array[at], own[threadIdx.x])",
+    "load": "if (at >= 0) own[threadIdx.x] = {space}_array[at]",
+    "predicated": "T got = {{}}; if (at >= 0) got = {space}_array[at]; own[threadIdx.x] = got",
+    "store": "if (at >= 0) {space}_array[at] = own[threadIdx.x]",
+    "atomic": "if (at >= 0) own[threadIdx.x] = atomicAdd(&{space}_array[at], own[threadIdx.x])",
+    "reduction": "if (at >= 0) atomicAdd(&{space}_array[at], own[threadIdx.x])",
 }
 
 
@@ -92,12 +93,13 @@ WIDE_STORES = (
 FAMILIES = [
     ("shared", "load", (8, 16), PATTERNS),
     ("shared", "store", (8, 16), WIDE_STORES),
+    ("shared", "predicated", (4, 8, 16), ("no_lane", "first8", "even_lanes")),
     ("shared", "load", (1, 2, 4), BASIC),
     ("shared", "store", (1, 4), ("linear", "stride32", "broadcast")),
     ("shared", "atomic", (4,), ("linear", "stride2", "share_xor1", "broadcast")),
     ("global", "load", (1, 2, 4, 8, 16), ("shifted", "scattered_sparse")),
     ("global", "load", (4, 8, 16), ("broadcast", "share_xor16", "stride32")),
-    ("global", "load", (4,), ("no_lane",)),
+    ("global", "predicated", (4,), ("no_lane", "scattered_sparse")),
     ("global", "store", (1, 4, 16), ("shifted", "share_xor16", "scattered_sparse")),
     ("global", "atomic", (4,), ("shifted", "share_xor1", "broadcast")),
     ("global", "reduction", (4, 8), ("shifted", "broadcast")),

@@ -7,6 +7,7 @@ The exit status is 1 if some kernel could not be judged, or if gridlens raises a
 
 import argparse
 import dataclasses
+import itertools
 import re
 import sys
 import tempfile
@@ -20,9 +21,11 @@ TOOLS = {"memcheck": ["--padding", "4096"], "racecheck": ["--racecheck-report", 
 HANG_SECONDS = 15
 START_SECONDS = 30
 BATCH = 10
+# compute-sanitizer tries only 10 ports to reach its target, so processes that run together need their own.
+PORTS = itertools.cycle(range(49152, 60000, 10))
 REPORT = re.compile(
     r"========= (?:Error: |Warning: )?"
-    r"(Invalid .*|Race reported|Barrier error.*|(?:Misaligned|Out-of-range|Illegal|Stack overflow).*)"
+    r"(Invalid (?:__\w+__|.* of size) .*|Race reported|(?:Barrier error|Misaligned|Out-of-range|Stack overflow).*)"
 )
 CLEAN = re.compile(r"========= (ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 hazards)")
 
@@ -57,11 +60,12 @@ def ask_gridlens(server, form):
 def sanitize(tool, batch):
     """One result for all of these launches, in one process."""
     command = [find("compute-sanitizer"), "--tool", tool, *TOOLS[tool], "--show-backtrace", "device"]
+    command += ["--port", next(PORTS), "--launch-timeout", START_SECONDS]
     status, output = run([*command, *launches.command(batch, HANG_SECONDS)], START_SECONDS + HANG_SECONDS)
     outcomes = launches.outcomes(output)
-    if outcomes and "refused" not in outcomes and (report := REPORT.search(output)):
+    if report := REPORT.search(output):
         return Result("reported", f"{tool}: {report[1]}", output)
-    if "faulted" in outcomes and not re.search(r"Internal Sanitizer Error|not supported", output):
+    if "faulted" in outcomes and "Internal Sanitizer" not in output:
         return Result("reported", f"{tool}: {re.search('launcher: faulted: (.*)', output)[1]}", output)
     if "hung" in outcomes or status is None:
         return Result("hung", tool, output)
