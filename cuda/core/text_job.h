@@ -5,9 +5,10 @@
 #include "core/listed_text.h"
 #include "core/norm.h"
 #include "core/norm_text.h"
+#include "core/stored_text.h"
 
 // The last is only for the CPU.
-typedef enum { JOB_TABLE, JOB_LOCATE, JOB_NORM, JOB_LISTED } job_kind;
+typedef enum { JOB_TABLE, JOB_LOCATE, JOB_NORM, JOB_STORED, JOB_LISTED } job_kind;
 
 typedef struct {
     job_kind kind;
@@ -16,6 +17,7 @@ typedef struct {
         table_job table;
         locate_job locate;
         norm_job norm;
+        stored_job stored;
         listed_job listed;
     };
 } text_job;
@@ -35,6 +37,8 @@ CORE uint32_t text_job_longest(const text_job *job) {
         return table_longest_row(&job->table, job->format);
     if (job->kind == JOB_LOCATE)
         return locate_longest_result(&job->locate);
+    if (job->kind == JOB_STORED)
+        return stored_longest(&job->stored);
     if (job->kind == JOB_LISTED)
         return listed_longest(&job->listed, job->format);
     return norm_longest_text(job->norm.kind.single, job->format);

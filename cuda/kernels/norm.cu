@@ -1,6 +1,5 @@
 // Norms of rows, in the order of additions that core/norm.h fixes.
-#include "kernels/kernels.h"
-#include "kernels/tiles.cuh"
+#include "kernels/run.cuh"
 
 #include <algorithm>
 #include <cuda_pipeline.h>
@@ -170,15 +169,12 @@ __global__ void __launch_bounds__(NORM_LEAF_LANES)
         norm_finish(kind, part, norms, row);
 }
 
-__global__ void find_overflow(matrix values, unsigned long long *place) {
-    uint64_t count = values.rows * values.columns, stride = uint64_t(gridDim.x) * blockDim.x;
-    for (uint64_t at = uint64_t(blockIdx.x) * blockDim.x + threadIdx.x; at < count; at += stride) {
-        if (matrix_overflows_float(&values, at)) {
-            atomicMin(place, at);
-            return;
-        }
+struct OverflowsFloat {
+    matrix values;
+    __device__ bool operator()(uint64_t at) const {
+        return matrix_overflows_float(&values, at);
     }
-}
+};
 
 template <class T, norm_order order, uint32_t lanes = 1>
 cudaError_t queue_tiles(cudaStream_t stream, const T *values, uint64_t rows, uint32_t columns, T *norms) {
@@ -233,16 +229,11 @@ cudaError_t kernels_queue_norms(cudaStream_t stream, const norm_job *job, uint64
     return (job->kind.single ? queue_typed<float> : queue_typed<double>)(stream, job, first, count, norms);
 }
 
+cudaError_t kernels_describe_norm3(bool single, cudaFuncAttributes *attributes) {
+    return single ? cudaFuncGetAttributes(attributes, norm_tiles<float, NORM_TWO, 1>)
+                  : cudaFuncGetAttributes(attributes, norm_tiles<double, NORM_TWO, 1>);
+}
+
 cudaError_t kernels_find_overflow(pool_context *context, const matrix *values, uint64_t *place) {
-    auto *found = static_cast<unsigned long long *>(context->results);
-    cudaError_t error = cudaMemsetAsync(found, 0xFF, sizeof *found, context->stream);
-    unsigned blocks = tiles_covering(values->rows * values->columns, 16 * THREADS);
-    find_overflow<<<blocks, THREADS, 0, context->stream>>>(*values, found);
-    error = error ? error : cudaGetLastError();
-    error = error ? error
-                  : cudaMemcpyAsync(&context->report->number, found, sizeof *found, cudaMemcpyDeviceToHost,
-                                    context->stream);
-    error = error ? error : cudaStreamSynchronize(context->stream);
-    *place = context->report->number;
-    return error;
+    return run_search(context, OverflowsFloat{*values}, values->rows * values->columns, place);
 }

@@ -1,7 +1,6 @@
 // Turns results into text: each thread writes one, each block packs a tile, and the tiles go to the host end to
 // end.
-#include "kernels/kernels.h"
-#include "kernels/tiles.cuh"
+#include "kernels/run.cuh"
 
 #include <algorithm>
 #include <cub/block/block_scan.cuh>
@@ -41,6 +40,14 @@ struct NormWriter {
     text_format format;
     __device__ char *operator()(uint32_t result, char *out) const {
         return norm_write(norms, single, format, result, 1, out);
+    }
+};
+
+struct StoredWriter {
+    stored_job job;
+    uint64_t first;
+    __device__ char *operator()(uint32_t result, char *out) const {
+        return stored_write(job, first + result, 1, out);
     }
 };
 
@@ -124,18 +131,18 @@ cudaError_t queue_piece(pool_context *context, const text_job *job, const text_p
         return queue_text(context, TableWriter{job->table, job->format, piece->first}, longest, true, piece);
     if (job->kind == JOB_LOCATE)
         return queue_text(context, LocateWriter{job->locate, piece->first}, longest, true, piece);
-    return queue_norm_text(context, job, longest, piece);
+    if (job->kind == JOB_NORM)
+        return queue_norm_text(context, job, longest, piece);
+    cudaError_t error = cudaEventRecord(context->computed, context->stream);
+    return error ? error : queue_text(context, StoredWriter{job->stored, piece->first}, longest, false, piece);
 }
 
 } // namespace
 
 cudaError_t kernels_write_text(pool_context *context, const text_job *job, text_piece *piece) {
-    float compute_ms = 0;
     cudaError_t error = cudaEventRecord(context->started, context->stream);
     error = error ? error : queue_piece(context, job, piece);
-    error = error ? error : cudaStreamSynchronize(context->stream);
-    error = error ? error : cudaEventElapsedTime(&compute_ms, context->started, context->computed);
+    error = error ? error : run_wait_for_time(context, &piece->compute_ms);
     piece->length = context->report->number;
-    piece->compute_ms = compute_ms;
     return error;
 }

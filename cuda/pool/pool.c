@@ -66,6 +66,7 @@ static cudaError_t device_open(pool_device *device) {
     status->minor = properties.minor;
     status->multiprocessors = properties.multiProcessorCount;
     status->memory_bytes = properties.totalGlobalMem;
+    status->cache_bytes = (size_t)properties.l2CacheSize;
 
     cudaMemPool_t cache = NULL;
     uint64_t cached = CACHED_BYTES;

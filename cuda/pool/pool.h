@@ -38,7 +38,7 @@ typedef struct {
     int ordinal;
     char name[256];
     int major, minor, multiprocessors;
-    size_t memory_bytes;
+    size_t memory_bytes, cache_bytes; // the cache is L2
     int contexts, busy_contexts;
     cudaError_t fault; // a sticky error, after which this process cannot use the device
 } pool_status;

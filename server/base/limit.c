@@ -12,6 +12,8 @@ limit limits[LIMIT_COUNT] = {
     [LIMIT_CHECK_THREADS] = {"max-check-threads", "check_threads", "threads",
                              "one check, or one search of users' code", 1ULL << 48, 1ULL << 36},
     [LIMIT_STEPS] = {"max-steps", "steps", "steps", "one thread of users' code", 1 << 30, 1 << 24},
+    [LIMIT_PROBE_WARPS] = {"max-probe-warps", "probe_warps", "warps", "the launch of one probe", 1ULL << 40,
+                           1 << 26},
     [LIMIT_COMPILE_TIME] = {"max-compile-time", "compile_seconds", "seconds", "CPU time of one compile", 3600,
                             20},
     [LIMIT_COMPILE_MEMORY] = {"max-compile-memory", "compile_memory_bytes", "bytes", "memory of one compile",

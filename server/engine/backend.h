@@ -5,6 +5,9 @@
 
 #include "base/budget.h"
 #include "core/array_read.h"
+#include "core/compare.h"
+#include "core/gather.h"
+#include "core/probe.h"
 #include "core/text_job.h"
 
 typedef struct backend backend;
@@ -21,6 +24,13 @@ typedef struct {
     // Gives the first place in storage whose double is too large for a float, or UINT64_MAX.
     bool (*find_overflow)(backend *self, const matrix *values, uint64_t *place, problem *fault);
     bool (*write_text)(backend *self, const text_job *job, text_piece *piece, problem *fault);
+    // Gives the first slot whose index is outside the values, or UINT64_MAX. Only then may the job be gathered.
+    bool (*find_outside)(backend *self, const gather_job *job, uint64_t *place, problem *fault);
+    bool (*gather)(backend *self, const gather_job *job, gather_piece *piece, problem *fault);
+    // These measure a GPU, so the CPU has neither.
+    bool (*probe)(backend *self, const probe_job *job, double *compute_ms, problem *fault);
+    bool (*compare)(backend *self, const compare_job *job, compare_way way, compare_result *result,
+                    problem *fault);
 } backend_operations;
 
 struct backend {

@@ -81,13 +81,49 @@ CORE_CLONED static char *write_listed(const text_job *job, const text_piece *pie
     return listed_write(&own, job->format, piece->first, piece->count, piece->out);
 }
 
+CORE_CLONED static char *write_stored(const text_job *job, const text_piece *piece) {
+    return stored_write(job->stored, piece->first, piece->count, piece->out);
+}
+
 static bool cpu_write_text(backend *self, const text_job *job, text_piece *piece, problem *fault) {
     (void)self, (void)fault;
     piece->compute_ms = 0;
     char *end = job->kind == JOB_NORM     ? write_norms(job, piece)
+                : job->kind == JOB_STORED ? write_stored(job, piece)
                 : job->kind == JOB_LISTED ? write_listed(job, piece)
                                           : write_layout(job, piece);
     piece->length = (size_t)(end - piece->out);
+    return true;
+}
+
+static bool cpu_find_outside(backend *self, const gather_job *job, uint64_t *place, problem *fault) {
+    (void)self, (void)fault;
+    uint64_t count = layout_span(&job->launch), at = 0;
+    while (at < count && !gather_is_outside(job, at))
+        at++;
+    *place = at < count ? at : UINT64_MAX;
+    return true;
+}
+
+// The end of the first loop is the block's barrier. Gives the reads from the tile.
+static uint64_t gather_block(gather_job job, uint64_t block, uint64_t *tile) {
+    const launch_thread first = layout_thread_in(&job.launch, block, 0);
+    uint64_t shared_reads = 0;
+    for (launch_thread thread = first; thread.block_number == block; layout_thread_next(&job.launch, &thread))
+        gather_stage(&job, &thread, tile);
+    for (launch_thread thread = first; thread.block_number == block; layout_thread_next(&job.launch, &thread))
+        shared_reads += gather_read(&job, &thread, tile);
+    return shared_reads;
+}
+
+static bool cpu_gather(backend *self, const gather_job *job, gather_piece *piece, problem *fault) {
+    (void)self, (void)fault;
+    uint64_t tile[LAUNCH_MOST_LANES] = {0};
+    double started = clock_ms();
+    piece->shared_reads = 0;
+    for (uint64_t block = piece->first; block < piece->first + piece->count; block++)
+        piece->shared_reads += gather_block(*job, block, tile);
+    piece->compute_ms = clock_ms() - started;
     return true;
 }
 
@@ -99,4 +135,6 @@ const backend_operations cpu_operations = {
     .read_array = cpu_read_array,
     .find_overflow = cpu_find_overflow,
     .write_text = cpu_write_text,
+    .find_outside = cpu_find_outside,
+    .gather = cpu_gather,
 };

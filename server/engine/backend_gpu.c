@@ -66,6 +66,27 @@ static bool gpu_find_overflow(backend *self, const matrix *values, uint64_t *pla
     return give_back(self, context, kernels_find_overflow(context, values, place), fault);
 }
 
+static bool gpu_find_outside(backend *self, const gather_job *job, uint64_t *place, problem *fault) {
+    pool_context *context = pool_acquire(self->device);
+    return give_back(self, context, kernels_find_outside(context, job, place), fault);
+}
+
+static bool gpu_gather(backend *self, const gather_job *job, gather_piece *piece, problem *fault) {
+    pool_context *context = pool_acquire(self->device);
+    return give_back(self, context, kernels_gather(context, job, piece), fault);
+}
+
+static bool gpu_probe(backend *self, const probe_job *job, double *compute_ms, problem *fault) {
+    pool_context *context = pool_acquire(self->device);
+    return give_back(self, context, kernels_probe(context, job, compute_ms), fault);
+}
+
+static bool gpu_compare(backend *self, const compare_job *job, compare_way way, compare_result *result,
+                        problem *fault) {
+    pool_context *context = pool_acquire(self->device);
+    return give_back(self, context, kernels_compare(context, job, way, result), fault);
+}
+
 const backend_operations gpu_operations = {
     .name = "gpu",
     .resize = gpu_resize,
@@ -74,4 +95,8 @@ const backend_operations gpu_operations = {
     .read_array = gpu_read_array,
     .find_overflow = gpu_find_overflow,
     .write_text = gpu_write_text,
+    .find_outside = gpu_find_outside,
+    .gather = gpu_gather,
+    .probe = gpu_probe,
+    .compare = gpu_compare,
 };

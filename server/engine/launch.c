@@ -25,7 +25,7 @@ static bool is_below_2_63(uint64_t a, uint64_t b, uint64_t c) {
     return !__builtin_mul_overflow(a, b, &product) && !__builtin_mul_overflow(product, c, &product);
 }
 
-static axes covered_by(const layout *launch) {
+axes launch_covered(const layout *launch) {
     return (axes){launch->grid.x * launch->block.x, launch->grid.y * launch->block.y,
                   launch->grid.z * launch->block.z};
 }
@@ -44,7 +44,7 @@ bool launch_check(layout *launch, problem *fault) {
     if (!is_below_2_63(axes_volume(launch->grid), axes_volume(launch->block), 1))
         return problem_at(fault, PROBLEM_LAUNCH_LIMIT, "/grid",
                           "The launch has 2^63 threads or more. Use a smaller grid.");
-    launch->extent = covered_by(launch);
+    launch->extent = launch_covered(launch);
     launch->pitch = launch->extent.x;
     return true;
 }
@@ -71,7 +71,7 @@ const index_style launch_wide_style = {
 
 // Axes that the launch does not have are left out.
 void launch_write_global(const layout *launch, const index_style *style, buffer *code) {
-    axes covered = covered_by(launch);
+    axes covered = launch_covered(launch);
     const uint64_t reach[] = {covered.x, covered.y, covered.z};
     const uint64_t extent[] = {launch->extent.x, launch->extent.y, launch->extent.z};
     for (int axis = 0, name = 'x'; axis < 3; axis++, name++) {

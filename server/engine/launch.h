@@ -10,6 +10,9 @@ enum { LAUNCH_MOST_GRID_YZ = 65535, LAUNCH_MOST_BLOCK_Z = 64 };
 
 extern const char *const launch_scheme_names[SCHEME_COUNT + 1];
 
+// The threads along each axis.
+axes launch_covered(const layout *launch);
+
 // Checks the grid and the block, and sets the extent and pitch to those of data that the launch fits exactly.
 bool launch_check(layout *launch, problem *fault);
 

@@ -31,6 +31,20 @@ bool work_place_on_cpu(work *job, problem *fault) {
                       "Checks, plans, formulas and kernels run only on the CPU. Use backend auto or cpu.");
 }
 
+bool work_place_on_gpu(work *job, problem *fault) {
+    if (backends_gpu_count() == 0)
+        return problem_set(
+            fault, PROBLEM_NO_GPU,
+            "This endpoint measures a real GPU, and this server has none (%s). Call a server that has one.",
+            backends_without_gpu());
+    if (job->choice == BACKEND_CPU)
+        return problem_at(
+            fault, PROBLEM_INVALID_REQUEST, "/backend",
+            "This endpoint measures a real GPU, and is never simulated. Use backend auto or gpu.");
+    job->choice = BACKEND_GPU;
+    return work_place(job, 0, fault);
+}
+
 bool work_count(work *job, work_phase phase, double from, double until, double compute_ms, problem *fault) {
     double fresh = until - MAX(from, job->counted_until);
     if (fresh > 0) {

@@ -31,6 +31,9 @@ bool work_place(work *job, double cpu_us, problem *fault);
 // The same for a job that only the CPU can do.
 bool work_place_on_cpu(work *job, problem *fault);
 
+// The same for a job that measures a GPU, and so never moves to the CPU.
+bool work_place_on_gpu(work *job, problem *fault);
+
 static inline backend *work_backend(const work *job) {
     return job->values.home;
 }

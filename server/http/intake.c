@@ -74,7 +74,8 @@ static bool has_media_type(const char *header, const char *type) {
 bool intake_begin(request *call, const char *content_type, uint64_t expected_bytes) {
     if (!read_backend(call, call->fields, &call->fault))
         return false;
-    const backend *likely = backends_choose(call->job.choice, INFINITY, &call->fault);
+    const backend *likely =
+        call->route->is_gpu_only ? backends_cpu() : backends_choose(call->job.choice, INFINITY, &call->fault);
     if (!likely)
         return false;
     aim_sink(call, likely, expected_bytes);

@@ -38,6 +38,7 @@ struct route {
     // placed.
     bool (*open_npy)(request *call);
     double cpu_ns_per_byte; // of bulk JSON, for the whole job on one core; `auto` weighs this
+    bool is_gpu_only;       // so it is for `answer` to refuse a backend, with advice that fits
     // If set, says from the fields whether answering can take long. Then it gets a thread of its own.
     bool (*is_lengthy)(const request *call);
     // Called with the field names checked and the bulk data stored. Fills in the reply or sets the fault.

@@ -13,7 +13,9 @@ void bulk_begin(bulk_reader *reader, const bulk_field *field, bool is_whole_body
                 text_place place, uint64_t body_bytes, const segment_sink *sink) {
     *reader = (bulk_reader){
         .array = {.field = field, .shape = ARRAY_FLAT, .start = start},
-        .open = {.place = place, .field = is_whole_body ? NULL : field->name},
+        .open = {.place = place,
+                 .field = is_whole_body ? NULL : field->name,
+                 .may_hold_rows = field->holds == BULK_VECTORS},
         .tally = {.depth = 1},
         .body_bytes = body_bytes,
         .sink = sink,

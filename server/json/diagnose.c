@@ -180,8 +180,9 @@ static void note_value(walk *state) {
     if (*at == '[' || *at == '{')
         note_unusable(state, ABOUT_VALUE, at, "Expected a number, but found %s. %s",
                       *at == '[' ? "an array" : "an object",
-                      integer ? "Send a flat list of indices."
-                              : "Send one flat list, or rows that are all alike.");
+                      integer                       ? "Send a flat list of indices."
+                      : state->piece->may_hold_rows ? "Send one flat list, or rows that are all alike."
+                                                    : "Send one flat list.");
     else if (integer)
         note_unusable(state, ABOUT_VALUE, at, "An index is a whole number below 2^63, and %.*s is not.", length,
                       at);

@@ -20,6 +20,7 @@ typedef struct {
     uint64_t likely_total; // bytes that those will take in the end
     text_place place;      // of its first byte in the body
     const char *field;     // that holds the array, or NULL if the body is the array alone
+    bool may_hold_rows;    // in that field
 } segment;
 
 typedef struct {

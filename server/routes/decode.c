@@ -29,6 +29,34 @@ bool decode_require(request *call, const char *name, const char *example) {
     return false;
 }
 
+const bulk_array *decode_bulk(request *call, const char *name, const char *example) {
+    const bulk_array *array = body_array(&call->body, name);
+    if (array || !decode_require(call, name, example))
+        return array;
+    problem_set(&call->fault, PROBLEM_INVALID_REQUEST, "\"%s\" takes an array in the body, as in %s.", name,
+                example);
+    place_add_key(call->fault.pointer, sizeof call->fault.pointer, name, strlen(name));
+    return NULL;
+}
+
+const char *const decode_dtype_names[] = {"float64", "float32", NULL};
+
+bool decode_dtype(request *call, bool *single) {
+    int type = 0;
+    bool ok = fields_choice(call->fields, "dtype", decode_dtype_names, &type, &call->fault);
+    *single = type == 1;
+    return ok;
+}
+
+bool decode_range(request *call, uint64_t total, uint64_t *offset, uint64_t *count) {
+    uint64_t wanted = UINT64_MAX;
+    *offset = 0;
+    bool ok = fields_count(call->fields, "offset", offset, &call->fault) &&
+              fields_count(call->fields, "limit", &wanted, &call->fault);
+    *count = MIN(wanted, total - MIN(*offset, total));
+    return ok;
+}
+
 const char *decode_text(request *call, arena *memory, const char *name) {
     const json_t *given = json_object_get(call->fields, name);
     if (!given || json_is_string(given))

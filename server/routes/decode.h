@@ -12,6 +12,16 @@ typedef enum { FORMAT_JSON, FORMAT_CSV, FORMAT_NPY, FORMAT_DIAGRAM, FORMAT_COUNT
 
 bool decode_require(request *call, const char *name, const char *example);
 
+// Gives a bulk field's array, or NULL if the field is missing or is no array in the body.
+const bulk_array *decode_bulk(request *call, const char *name, const char *example);
+
+// Float64 and then float32. Ends in NULL.
+extern const char *const decode_dtype_names[];
+bool decode_dtype(request *call, bool *single);
+
+// Takes `offset` and `limit`, and gives the part of `total` rows that they pick.
+bool decode_range(request *call, uint64_t total, uint64_t *offset, uint64_t *count);
+
 // Refuses bulk data that would give more results than one reply may hold.
 bool decode_check_rows(request *call, const char *pointer, uint64_t rows);
 

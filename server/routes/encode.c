@@ -14,13 +14,17 @@ static void add_json(buffer *out, json_t *value) {
     json_decref(value);
 }
 
-// To a tenth of a microsecond, since the smallest requests take less than one.
-static void add_milliseconds(buffer *out, const char *name, double ms, const char *after) {
+// Four decimals make a time a tenth of a microsecond, and the smallest requests take less than one.
+static void add_rounded(buffer *out, double value) {
     char digits[DECIMAL_LONGEST_DOUBLE + DECIMAL_WRITE_AHEAD];
+    double rounded = value > 0 && isfinite(value) ? round(value * 1e4) / 1e4 : 0;
+    buffer_add(out, digits, (size_t)(decimal_write_double(digits, rounded) - digits));
+}
+
+static void add_milliseconds(buffer *out, const char *name, double ms, const char *after) {
     buffer_add_string(out, name);
     buffer_add_string(out, "_ms\":");
-    buffer_add(out, digits,
-               (size_t)(decimal_write_double(digits, ms > 0 ? round(ms * 1e4) / 1e4 : 0) - digits));
+    add_rounded(out, ms);
     buffer_add_string(out, after);
 }
 
@@ -55,6 +59,17 @@ void encode_integer(request *call, const char *name, uint64_t value) {
     char digits[22 + DECIMAL_WRITE_AHEAD];
     *decimal_write_json_integer(digits, (int64_t)value) = '\0';
     encode_name(call, name, digits);
+}
+
+void encode_real(request *call, const char *name, double value) {
+    encode_name(call, name, "");
+    add_rounded(&call->reply.text, value);
+}
+
+void encode_stored(request *call, const char *name, stored_job array, uint64_t first, uint64_t count) {
+    encode_name(call, name, "[");
+    stream_add_list(&call->reply, &(text_job){JOB_STORED, TEXT_JSON, .stored = array}, first, count);
+    buffer_add_string(&call->reply.text, "]");
 }
 
 void encode_member(request *call, const char *name, json_t *value) {

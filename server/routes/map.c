@@ -74,12 +74,11 @@ static bool check_rows(request *call, const map_page *page) {
 
 // A kernel's rows are not known until they are listed, so it may list one more than the limit allows.
 static bool decode_page(request *call, map_page *page) {
-    uint64_t threads = layout_threads(&page->table.launch), wanted = UINT64_MAX;
-    if (!fields_count(call->fields, "offset", &page->offset, &call->fault) ||
-        !fields_count(call->fields, "limit", &wanted, &call->fault))
+    uint64_t rows = page->is_kernel ? UINT64_MAX : layout_threads(&page->table.launch);
+    if (!decode_range(call, rows, &page->offset, &page->count))
         return false;
-    page->count =
-        MIN(wanted, page->is_kernel ? limit_of(LIMIT_ROWS) + 1 : threads - MIN(page->offset, threads));
+    if (page->is_kernel)
+        page->count = MIN(page->count, limit_of(LIMIT_ROWS) + 1);
     if (page->is_kernel && page->format == FORMAT_DIAGRAM)
         return problem_at(
             &call->fault, PROBLEM_INVALID_REQUEST, "/format",

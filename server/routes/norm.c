@@ -12,11 +12,10 @@ static const char *const axis_fields[] = {"x", "y", "z"}, *const axis_pointers[]
 
 static bool decode_kind(request *call, norm_kind *kind) {
     static const char *const orders[] = {"1", "2", "inf", "infinity", NULL};
-    static const char *const types[] = {"float64", "float32", NULL};
-    int order = NORM_TWO, type = 0;
-    bool ok = fields_choice(call->fields, "ord", orders, &order, &call->fault) &&
-              fields_choice(call->fields, "dtype", types, &type, &call->fault);
-    *kind = (norm_kind){(norm_order)MIN(order, NORM_MAX), type == 1};
+    int order = NORM_TWO;
+    bool ok =
+        fields_choice(call->fields, "ord", orders, &order, &call->fault) && decode_dtype(call, &kind->single);
+    kind->order = (norm_order)MIN(order, NORM_MAX);
     return ok;
 }
 
@@ -33,10 +32,8 @@ static bool check_sources(request *call) {
             return problem_at(&call->fault, PROBLEM_INVALID_REQUEST, pointer,
                               "\"%s\" cannot go with %s. Send the vectors in one way only.", field->name,
                               first);
-        if (!body_array(&call->body, field->name))
-            return problem_at(&call->fault, PROBLEM_INVALID_REQUEST, pointer,
-                              "\"%s\" takes an array in the body, as in %s.", field->name,
-                              field->holds == BULK_VECTORS ? "[[3, 4, 0], [1, 2, 2]]" : "[3, 1]");
+        if (!decode_bulk(call, field->name, field->holds == BULK_VECTORS ? "[[3, 4, 0], [1, 2, 2]]" : "[3, 1]"))
+            return false;
         first = field->name;
     }
     return first || decode_require(call, "vectors", "[[3, 4, 0], [1, 2, 2]]");

@@ -8,8 +8,17 @@ def server():
         yield daemon
 
 
-@pytest.fixture(scope="session", params=["cpu", "gpu"])
-def backend(request, server):
-    if request.param == "gpu" and not server.devices()["devices"]:
+@pytest.fixture(scope="session")
+def gpu(server):
+    """The first card, as /v1/devices has it."""
+    devices = server.devices()["devices"]
+    if not devices:
         pytest.skip("needs a GPU")
+    return devices[0]
+
+
+@pytest.fixture(scope="session", params=["cpu", "gpu"])
+def backend(request):
+    if request.param == "gpu":
+        request.getfixturevalue("gpu")
     return request.param

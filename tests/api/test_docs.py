@@ -18,8 +18,10 @@ EXAMPLES = {
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_example(server, name):
+def test_example(request, server, name):
     language, code, shown = EXAMPLES[name]
+    if "/v1/probe" in code or "/v1/norm/compare" in code:
+        request.getfixturevalue("gpu")
     code = code.replace("localhost:8470", server.url.removeprefix("http://"))
     command = [sys.executable if language == "python" else "sh", "-c", code]
     output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout

@@ -1,7 +1,10 @@
-"""/v1/plan beside the wire, and /v1/access and /v1/inspect."""
+"""/v1/plan and /v1/gather beside their peers, and /v1/access, /v1/inspect, /v1/probe and /v1/norm/compare."""
 
+import json
 import statistics
 
+import numpy as np
+import peers
 from check import FLIP, in_place, row_major, transpose
 from harness import BUILD, json_job, print_table, serve, serve_gridlens, show_ms
 
@@ -35,6 +38,45 @@ def rows(server):
     yield ["inspect, a tiled transpose", show_ms(server.time(job, seconds=0.5)["ms"]), "compile included"]
 
 
-def run():
+def gather_job():
+    """Half of the threads want their left neighbour's value, and the others any."""
+    count, random = 2**20, np.random.default_rng(0)
+    indices = np.where(random.random(count) < 0.5, np.roll(np.arange(count), 1), random.integers(0, count, count))
+    arrays = {"indices": indices, "values": random.uniform(-1, 1, count)}
+    return json_job("/v1/gather", {"grid": [64, 64], "block": [16, 16]} | arrays)
+
+
+def reply_to(server, job):
+    return json.loads(server.time(job, seconds=0, keep_reply=True)["reply"])
+
+
+def probe_rows(server):
+    most = server.devices()["limits"]["probe_warps"]
+    for name, grid, block in [
+        ("64 threads", 2, 32),
+        ("the most warps, in blocks of 1024 threads", most // 32, 1024),
+        ("the most warps, in blocks of one thread", most, 1),
+    ]:
+        job = json_job("/v1/probe", {"grid": grid, "block": block, "limit": 64})
+        kernel_ms = reply_to(server, job)["timings"]["compute_ms"]
+        yield [name, show_ms(server.time(job, seconds=0.3)["ms"]), show_ms(kernel_ms)]
+
+
+def compare_rows(server):
+    for dtype in ("float64", "float32"):
+        reply = reply_to(server, json_job("/v1/norm/compare", {"dtype": dtype}))
+        for way in [{"name": "copy", "fraction_of_copy": 1, "registers": ""} | reply["copy"], *reply["variants"]]:
+            noise = (way["slowest_ms"] - way["fastest_ms"]) / 2 / way["ms"]
+            speed = f"{way['gb_per_s']:,.0f} ±{noise:.0%}"
+            yield [dtype, way["name"], speed, f"{way['fraction_of_copy']:.2f}", way["registers"]]
+
+
+def run(has_gpu):
     with serve_gridlens() as server:
         print_table("Plans, accesses and inspection, on the CPU", ["job", "time", "note"], rows(server))
+        if has_gpu:
+            print_table("Probes, with a page of 64 threads", ["launch", "time", "kernel"], probe_rows(server))
+            header = ["dtype", "way", "GB/s", "of a copy", "registers"]
+            print_table("Ways to load 2^24 3-vectors", header, compare_rows(server))
+    gather = ("2^20 values", gather_job(), 1, ("FastAPI",), ("FastAPI", 4), None)
+    peers.print_jobs("A gather, as JSON", [gather], ("FastAPI",), has_gpu)

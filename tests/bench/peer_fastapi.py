@@ -33,6 +33,12 @@ if ON_GPU:
         "int32 index",
         "int b = i / (bx * by), t = i % (bx * by); index = b % gx * bx + t % bx + (b / gx * by + t / bx) * gx * bx",
     )
+    gather_kernel = cupy.ElementwiseKernel(
+        "int64 wanted, raw float64 values, int32 width, int32 bx, int32 by",
+        "float64 value, bool near",
+        "int w = wanted, own = i; value = values[w];"
+        "near = w % width / bx == own % width / bx && w / width / by == own / width / by",
+    )
 
 
 def buffer(name, count, dtype):
@@ -107,6 +113,32 @@ async def table(request: Request):
     if "columns" not in asked:
         columns["block"], columns["thread"] = np.divmod(np.arange(threads), bx * by)
     return json_reply({"threads": threads, "columns": columns})
+
+
+@app.post("/v1/gather")
+async def gather(request: Request):
+    """In two dimensions. It only works out which reads a tile would serve, and stages none."""
+    asked = orjson.loads(await read_body(request))
+    (gx, gy), (bx, by) = asked["grid"], asked["block"]
+    width, count = gx * bx, len(asked["indices"])
+    indices = np.fromiter(asked["indices"], np.int64, count)
+    values = np.fromiter(asked["values"], np.float64, len(asked["values"]))
+    if count != width * gy * by or indices.view(np.uint64).max() >= len(values):
+        return Response(status_code=422)
+    gathered, near = buffer("gathered", count, np.float64), buffer("near", count, np.bool_)
+    if ON_GPU:
+        on_device = gather_kernel(cupy.asarray(indices), cupy.asarray(values), width, bx, by)
+        for result, out in zip(on_device, (gathered, near), strict=True):
+            result.get(out=out)
+    else:
+        values.take(indices, out=gathered, mode="clip")
+        rows, columns = np.arange(gy * by, dtype=np.int32) // by, np.arange(width, dtype=np.int32) // bx
+        blocks = np.add.outer(rows * gx, columns).ravel()
+        np.equal(blocks.take(indices), blocks, out=near)
+    shared = int(np.count_nonzero(near))
+    return json_reply(
+        {"shared_reads": shared, "global_reads": count - shared, "values": gathered, "from_shared": near}
+    )
 
 
 if __name__ == "__main__":

@@ -33,6 +33,8 @@ def results_of(job, reply):
     if job.content_type == NPY:
         return np.load(io.BytesIO(reply))
     document = orjson.loads(reply)
+    if "from_shared" in document:
+        return np.r_[document["values"], document["from_shared"], document["shared_reads"]]
     return np.array(document["norms"] if "norms" in document else document["columns"]["index"])
 
 
@@ -73,8 +75,8 @@ def show(times, clients):
     return f"{text} ±{(times[-1] - times[0]) / 2 / middle:.0%}"
 
 
-def measure_all(servers, has_gpu):
-    for name, job, clients, peers, target, cpu_factor in list_jobs():
+def measure_all(servers, jobs, has_gpu):
+    for name, job, clients, peers, target, cpu_factor in jobs:
         times = measure(servers, job, clients, peers)
         ms = {who: each[len(each) // 2] for who, each in times.items()}
         goal = target if has_gpu else cpu_factor and (min(peers, key=ms.get), cpu_factor)
@@ -92,7 +94,9 @@ def measure_all(servers, has_gpu):
             ]
 
 
-def run(has_gpu):
+@contextlib.contextmanager
+def serve_all(peers, has_gpu):
+    """Gives gridlens, these peers and the wire by their names."""
     commands = {
         "simdjson": [BUILD / "bench_simdjson"],
         "FastAPI": [sys.executable, Path(__file__).with_name("peer_fastapi.py"), "gpu" if has_gpu else "cpu"],
@@ -100,5 +104,13 @@ def run(has_gpu):
     }
     with contextlib.ExitStack() as stack:
         servers = {"gridlens": stack.enter_context(serve_gridlens())}
-        servers |= {name: stack.enter_context(serve(*command)) for name, command in commands.items()}
-        print_table("Beside the peers", ["job", *servers, "result"], measure_all(servers, has_gpu))
+        yield servers | {name: stack.enter_context(serve(*commands[name])) for name in (*peers, "wire")}
+
+
+def print_jobs(title, jobs, peers, has_gpu):
+    with serve_all(peers, has_gpu) as servers:
+        print_table(title, ["job", *servers, "result"], measure_all(servers, jobs, has_gpu))
+
+
+def run(has_gpu):
+    print_jobs("Beside the peers", list_jobs(), PEERS, has_gpu)

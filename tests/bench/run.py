@@ -24,7 +24,7 @@ def main():
         "survey": lambda: survey.run(bool(gpus)),
         "memory": lambda: survey.run_memory(bool(gpus)),
         "check": lambda: check.run(found["cpu"]["threads"]),
-        "hardware": hardware.run,
+        "hardware": lambda: hardware.run(bool(gpus)),
         "kernel": lambda: kernel.run(with_libraries=True),
         "rows": lambda: kernel.run(with_libraries=False),
     }
