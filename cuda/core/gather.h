@@ -20,7 +20,7 @@ typedef struct {
     double compute_ms;
 } gather_piece;
 
-// A negative index is a huge one here.
+// The steps below take for granted that no index is. A negative one is a huge one here.
 CORE bool gather_is_outside(const gather_job *job, uint64_t at) {
     return job->slots[at] >= job->value_count;
 }
@@ -28,20 +28,27 @@ CORE bool gather_is_outside(const gather_job *job, uint64_t at) {
 // `tile` has an element for each thread of the block. Those that stay unset belong to no index in the values.
 CORE void gather_stage(const gather_job *job, const launch_thread *thread, uint64_t *tile) {
     int64_t own = layout_index(&job->launch, thread);
-    if (own != LAYOUT_IDLE && (uint64_t)own < job->value_count)
+    if (own == LAYOUT_IDLE)
+        return;
+    if ((uint64_t)own < job->value_count)
         tile[thread->slot] = job->values[own];
+#ifndef __CUDA_ARCH__ // a CPU has no other warp to run while it waits for a read
+    __builtin_prefetch(job->values + job->slots[own]);
+#endif
 }
 
-// No index may be outside. Returns whether the thread read from the tile.
+// Returns whether the thread read from the tile.
 CORE bool gather_read(const gather_job *job, const launch_thread *thread, const uint64_t *tile) {
     int64_t own = layout_index(&job->launch, thread);
     if (own == LAYOUT_IDLE)
         return false;
     uint64_t wanted = job->slots[own];
-    launch_thread owner = *thread;
-    bool is_staged =
-        layout_locate(&job->launch, (int64_t)wanted, &owner) && owner.block_number == thread->block_number;
-    job->slots[own] = is_staged ? tile[owner.slot] : job->values[wanted];
+    axes at = axes_unflatten(wanted, job->launch.extent), size = job->launch.block;
+    // A place before the block's corner wraps around, and so is outside it too.
+    axes in_block = {at.x - thread->block.x * size.x, at.y - thread->block.y * size.y,
+                     at.z - thread->block.z * size.z};
+    bool is_staged = axes_inside(in_block, size) && at.z < job->launch.extent.z;
+    job->slots[own] = is_staged ? tile[axes_flatten(in_block, size)] : job->values[wanted];
     job->from_shared[own] = is_staged;
     return is_staged;
 }

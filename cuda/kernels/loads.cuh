@@ -63,6 +63,7 @@ template <class T>
 __global__ void wide(Arrays<T> a) {
     uint64_t word = thread_number(), first = word * IN_WORD<T>;
     if (first + IN_WORD < T >> a.count) {
+#pragma unroll 1
         for (uint64_t at = first; at < a.count; at++)
             a.out[at] = length(a.in[3 * at], a.in[3 * at + 1], a.in[3 * at + 2]);
         return;

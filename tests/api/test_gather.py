@@ -55,6 +55,7 @@ def test_the_smallest_and_largest_blocks(server, backend, block):
 @pytest.mark.parametrize("value_count", [1, 37, 500])
 def test_values_may_be_fewer_or_more_than_threads(server, backend, value_count):
     assert_gathers(server, backend, {"grid": [3, 2, 1], "block": [4, 4, 1]}, value_count)
+    assert_gathers(server, backend, {"grid": [2, 2, 2], "block": [3, 3, 2], "extent": [5, 4, 3]}, value_count)
 
 
 @pytest.mark.parametrize("values_first", [False, True])
