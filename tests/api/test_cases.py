@@ -18,7 +18,6 @@ CASES = {
     for file in sorted(Path(__file__).with_name("cases").glob("*.json"))
     for case in json.loads(file.read_text(encoding="utf-8"))
 }
-CPU_ONLY = [name for name in CASES if name.startswith(("check-", "access/", "hardware/"))]
 
 
 def assert_matches(wanted, got):
@@ -48,22 +47,15 @@ def matches(wanted, got):
     return True
 
 
-def assert_passes(server, backend, case):
-    reply = server.call(case["path"], case.get("body", case.get("request")), backend=backend)
+@pytest.mark.parametrize("name", CASES)
+def test_case(server, backend, name):
+    case = CASES[name]
+    if IS_SANITIZED and name.startswith("check-huge/"):
+        pytest.skip("takes minutes in a sanitized build")
+    chosen = {} if case["path"] in ("/v1/plan", "/v1/inspect") else {"backend": backend}  # these run no kernel
+    reply = server.call(case["path"], case.get("body", case.get("request")), **chosen)
     print(reply.content[:600])
     assert reply.status == case.get("status", 200)
     assert_matches(case["expect"], reply.json)
     if reply.status == 200:
-        assert reply.json["backend"] == backend
-
-
-@pytest.mark.parametrize("name", [name for name in CASES if name not in CPU_ONLY])
-def test_case(server, backend, name):
-    assert_passes(server, backend, CASES[name])
-
-
-@pytest.mark.parametrize("name", CPU_ONLY)
-def test_case_on_the_cpu(server, name):
-    if IS_SANITIZED and name.startswith("check-huge/"):
-        pytest.skip("takes minutes in a sanitized build")
-    assert_passes(server, "cpu", CASES[name])
+        assert reply.json["backend"] == chosen.get("backend", "cpu")

@@ -29,8 +29,8 @@ SCATTERED = {
 FOLDED = {"grid": 16384, "block": 256, "index": f"({OWN_INDEX}) / 2 * 5 + 7", "size": 10_000_000}
 
 
-def check(server, request):
-    reply = server.call("/v1/check", request, backend="cpu")
+def check(server, request, backend="cpu"):
+    reply = server.call("/v1/check", request, backend=backend)
     assert reply.status == 200, reply.content
     return reply.json
 
@@ -57,26 +57,26 @@ def summary_of(reply):
 
 
 @pytest.mark.parametrize("seed", range(18))
-def test_a_scheme_is_correct_under_its_defaults(server, seed):
+def test_a_scheme_is_correct_under_its_defaults(server, backend, seed):
     launch = random_launch(seed)
     if "extent" in launch:
         covered = [g * b for g, b in zip(launch["grid"], launch["block"], strict=True)]
         launch["extent"] = list(map(min, launch["extent"], covered))
     indices = [row["index"] for row in rows_of(**launch)]
     active = [index for index in indices if index is not None]
-    reply = check(server, launch)
+    reply = check(server, launch, backend)
     counts = reply["buffers"]["index"]
     assert (reply["verdict"], reply["threads"]) == ("ok", len(indices))
     assert (counts["accesses"], counts["min"], counts["max"]) == (len(active), 0, max(active))
     assert (counts["out_of_bounds"], counts["collisions"]) == (0, len(active) - len(set(active)))
     assert counts["gaps"] == counts["length"] - len(set(active))
     assert "pitch" in launch or (counts["gaps"], reply["findings"]) == (0, [])
-    assert "compile_ms" not in reply["timings"]
+    assert backend == "gpu" or "compile_ms" not in reply["timings"]
 
 
 @pytest.mark.parametrize("expect", ["one_to_one", "unique", "in_bounds"])
 @pytest.mark.parametrize("seed", range(12))
-def test_a_scheme_is_held_to_its_size_and_expectation(server, seed, expect):
+def test_a_scheme_is_held_to_its_size_and_expectation(server, backend, seed, expect):
     launch = random_launch(seed)
     owners = collections.defaultdict(list)
     for row in rows_of(**launch):
@@ -97,7 +97,7 @@ def test_a_scheme_is_held_to_its_size_and_expectation(server, seed, expect):
             for kind, severity in severities.items()
             if (where := faults[kind])
         }
-        reply = check(server, launch | {"size": size, "expect": expect})
+        reply = check(server, launch | {"size": size, "expect": expect}, backend)
         counts = reply["buffers"]["index"]
         assert [counts[name] for name in ("out_of_bounds", "collisions", "gaps")] == list(map(len, faults.values()))
         assert wanted == {
@@ -124,8 +124,12 @@ def test_a_launch_that_falls_short_of_its_extent_leaves_gaps(server):
         ("/v1/locate", repeat(1) | {"indices": [0]}),
     ],
 )
-def test_checks_and_users_code_run_only_on_the_cpu(server, path, fields):
-    server.call(path, fields, backend="gpu").problem(501, "no_gpu")
+def test_the_cpu_never_stands_in_silently_and_takes_small_jobs(server, path, fields):
+    reply = server.call(path, fields, backend="gpu")
+    if server.devices()["devices"]:
+        assert reply.json["backend"] == "gpu"
+    else:
+        reply.problem(501, "no_gpu")
     assert server.call(path, fields).json["backend"] == "cpu"
 
 
@@ -164,22 +168,27 @@ def test_a_macro_bomb_meets_a_limit_of_the_compiler():
         assert_is_well(server)
 
 
-def test_a_thread_past_the_step_limit_is_named():
+def test_a_thread_past_the_step_limit_is_named(backend):
     with running("--max-steps", "10000") as server:
-        assert check(server, repeat(100))["verdict"] == "ok"
+        assert check(server, repeat(100), backend)["verdict"] == "ok"
         for request in (repeat(100_000), repeat(1, step=0), repeat(1, step=0, grid=2**20)):
-            reply = check(server, request)
+            reply = check(server, request, backend)
             (finding,) = reply["findings"]
             assert (reply["verdict"], finding["kind"], finding["line"]) == ("incomplete", "unknown", 2)
             assert "--max-steps" in finding["message"]
             for path, fields in {"/v1/map": {}, "/v1/locate": {"indices": [0]}}.items():
-                assert "--max-steps" in server.call(path, request | fields).problem(422, "too_much_work")["detail"]
+                assert (
+                    "--max-steps"
+                    in server.call(path, request | fields, backend=backend).problem(422, "too_much_work")["detail"]
+                )
         assert_is_well(server)
 
 
 @pytest.mark.parametrize("loop", ["for (;;) {}", "while (i != 1) i += 2;", "again: goto again;"])
-def test_an_endless_loop_leaves_the_server_well(server, loop):
-    reply = check(server, {"grid": 1, "block": 1, "code": f"unsigned i = 2 * threadIdx.x;\n{loop}", "index": "i"})
+def test_an_endless_loop_leaves_the_server_well(server, backend, loop):
+    reply = check(
+        server, {"grid": 1, "block": 1, "code": f"unsigned i = 2 * threadIdx.x;\n{loop}", "index": "i"}, backend
+    )
     assert (reply["verdict"], [each["kind"] for each in reply["findings"]]) == ("incomplete", ["unknown"])
     assert_is_well(server)
 
@@ -197,12 +206,15 @@ def test_a_launch_past_the_thread_limit_is_refused():
         assert server.call("/v1/map", SMALL | {"grid": 3}, offset=94).json["columns"]["index"] == [94, 95]
 
 
-def test_a_check_past_the_time_limit_is_refused():
+def test_a_check_past_the_time_limit_is_refused(backend):
     slow = repeat(100_000, grid=2**20)
     with running("--max-compute", "300") as server:
         for path, request in [("/v1/check", slow), ("/v1/locate", slow | {"indices": [0]})]:
             started = time.monotonic()
-            assert "--max-compute" in server.call(path, request).problem(422, "too_much_work")["detail"]
+            assert (
+                "--max-compute"
+                in server.call(path, request, backend=backend).problem(422, "too_much_work")["detail"]
+            )
             assert time.monotonic() - started < 10
         assert_is_well(server)
 
@@ -222,18 +234,18 @@ def test_a_stop_does_not_wait_for_a_long_check():
 @pytest.mark.parametrize(
     "flags", [("--threads", "1"), ("--threads", "4"), ("--threads", "2", "--max-host-memory", "4M")], ids=" ".join
 )
-def test_threads_and_memory_change_no_count_or_witness(flags):
+def test_threads_and_memory_change_no_count_or_witness(backend, flags):
     """With 4 MiB a pass has room for 1 MiB, which is less than a bit for each element of the formula."""
     with running(*flags) as server:
         last = 16383  # the block that has the lowest elements
-        assert summary_of(check(server, SCATTERED)) == {
+        assert summary_of(check(server, SCATTERED, backend)) == {
             "collision": (16 * 32, 999 * 64, [(last - 999, 0), (last - 999, 1)]),
             "race": (5, 3000 * 64, [(last - 3000, 0), (last - 2999, 63)]),
             "out_of_bounds": (3, 2**20 - 3, [(0, 61)]),
             "gap": (16 * 32, 999 * 64 + 1, []),
         }
         inside = len(range(7, 10_000_000, 5))
-        assert summary_of(check(server, FOLDED)) == {
+        assert summary_of(check(server, FOLDED, backend)) == {
             "collision": (inside, 7, [(0, 0), (0, 1)]),
             "out_of_bounds": (2**22 - 2 * inside, 7 + 5 * inside, [divmod(2 * inside, 256)]),
             "gap": (10_000_000 - inside, 0, []),

@@ -29,8 +29,8 @@ def case(request, all_indices):
     return formula, all_indices[request.param]
 
 
-def ask(server, path, formula, **fields):
-    reply = server.call(path, formula.subject | fields, backend="cpu")
+def ask(server, backend, path, formula, **fields):
+    reply = server.call(path, formula.subject | fields, backend=backend)
     assert reply.status == 200, reply.content
     return reply.json
 
@@ -63,15 +63,15 @@ def faults_of(formula, indices):
     }
 
 
-def test_map_gives_each_index(server, case):
+def test_map_gives_each_index(server, backend, case):
     formula, indices = case
-    column = ask(server, "/v1/map", formula, columns=["index"])["columns"]["index"]
+    column = ask(server, backend, "/v1/map", formula, columns=["index"])["columns"]["index"]
     assert [IDLE if index is None else int(index) for index in column] == indices.tolist()
 
 
-def test_check_counts_and_names_witnesses(server, case):
+def test_check_counts_and_names_witnesses(server, backend, case):
     formula, indices = case
-    reply = ask(server, "/v1/check", formula, size=formula.size, expect=formula.expect)
+    reply = ask(server, backend, "/v1/check", formula, size=formula.size, expect=formula.expect)
     active, faults = indices[indices != IDLE], faults_of(formula, indices)
     counts = {
         "length": formula.size,
@@ -98,12 +98,12 @@ def test_check_counts_and_names_witnesses(server, case):
             assert named == owners[: max(len(named), 2 if finding["kind"] == "collision" else 1)]
 
 
-def test_locate_names_the_owners(server, case):
+def test_locate_names_the_owners(server, backend, case):
     formula, indices = case
     used, counts = np.unique(indices[indices >= 0], return_counts=True)
     busiest = used[np.argsort(counts)[-2:]]
     wanted = np.concatenate([used[:2], used[-1:], busiest, faults_of(formula, indices)["gap"][:2], [0]]).tolist()
-    results = ask(server, "/v1/locate", formula, indices=list(map(str, wanted)))["results"]
+    results = ask(server, backend, "/v1/locate", formula, indices=list(map(str, wanted)))["results"]
     for index, result in zip(wanted, results, strict=True):
         owners = list(owners_of(index, formula, indices))
         assert (int(result["index"]), result["count"]) == (index, len(owners))

@@ -18,12 +18,12 @@ def summary_of(findings):
 
 
 @pytest.mark.parametrize("number", range(48))
-def test_counts_and_witnesses_are_exact(server, number):
+def test_counts_and_witnesses_are_exact(server, backend, number):
     kernel, requests = random_kernels.generate(f"{SEED}/{number}")
     print(f"seed {SEED}:\n{kernel.source}")
     for request in requests:
         print(request["grid"], request["block"], request["args"])
-        reply = server.call("/v1/check", request, backend="cpu")
+        reply = server.call("/v1/check", request, backend=backend)
         assert reply.status == 200, reply.content
         report, is_faulty = reply.json, False
         assert all(each["certain"] for each in report["findings"])
