@@ -33,7 +33,8 @@ quietly() {
 }
 
 api_tests() {
-    GRIDLENSD="$1 $build/gridlensd" "${PYTHON:-python3}" -m pytest -q --tb=short -p no:cacheprovider "${@:2}"
+    GRIDLENSD="$1 $build/gridlensd" "${PYTHON:-python3}" -m pytest -q --tb=short -p no:cacheprovider "${@:2}" ||
+        [ $? = 5 ] # no test was chosen
 }
 
 suite() {
@@ -49,7 +50,16 @@ sanitizer() {
     for tool in "memcheck --leak-check full" racecheck synccheck; do
         for program in backends mutations decimals; do start quietly $sanitize --tool $tool "$build/test_$program"; done
     done
-    start quietly api_tests "$sanitize --leak-check full" tests/api -k "gpu and not silently and not auto"
+    # Not the tests that count on the clock, nor launches that the tools would take minutes over.
+    local chosen="gpu and not silently and not auto and not huge and not time_limit and not endless"
+    for file in tests/api/test_*.py; do
+        grep -q -w -E 'backend|gpu' "$file" || continue
+        start quietly api_tests "$sanitize --leak-check full" "$file" -k "$chosen"
+    done
+    for tool in racecheck synccheck; do
+        start quietly api_tests "$sanitize --tool $tool" tests/api/test_{sweeps,gather,probe,compare}.py \
+            -k "$chosen and not large and not real and not stalls"
+    done
     finish
     unset GRIDLENS_TEST_MUTATIONS GRIDLENS_TEST_DECIMALS
 }

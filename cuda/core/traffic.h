@@ -46,10 +46,10 @@ CORE uint64_t traffic_item_of(uint64_t rank) {
 }
 
 // Fuller requests rank higher, and then earlier ones.
-CORE traffic_sums traffic_of_request(const warp_request *request, bool is_shared, uint64_t item) {
-    warp_cost cost = is_shared ? warp_cost_shared(request) : warp_cost_global(request);
+CORE traffic_sums traffic_of_request(const warp_request *asked, bool is_shared, uint64_t item) {
+    warp_cost cost = is_shared ? warp_cost_shared(asked) : warp_cost_global(asked);
     traffic_sums sums = {1, cost.actual, cost.ideal, 0,
-                         (uint64_t)bits_count(request->active) << TRAFFIC_ITEM_BITS | traffic_item_of(item)};
+                         (uint64_t)bits_count(asked->active) << TRAFFIC_ITEM_BITS | traffic_item_of(item)};
     return sums;
 }
 

@@ -18,10 +18,10 @@ enum { SECTOR_BITS = 5, WORD_BITS = 2, BANKS = 32, WAVEFRONT_BITS = 7 };
 
 // The different units of so many bits that these lanes touch, in rising order. Lanes are mostly in order
 // already.
-CORE unsigned warp_list_units(const warp_request *request, uint32_t lanes, unsigned bits, uint64_t *units) {
+CORE unsigned warp_list_units(const warp_request *asked, uint32_t lanes, unsigned bits, uint64_t *units) {
     unsigned count = 0;
     for (; lanes; lanes &= lanes - 1) {
-        uint64_t unit = request->offsets[bits_trailing_zeros(lanes)] >> bits;
+        uint64_t unit = asked->offsets[bits_trailing_zeros(lanes)] >> bits;
         unsigned at = count;
         while (at > 0 && units[at - 1] > unit)
             at--;
@@ -34,10 +34,10 @@ CORE unsigned warp_list_units(const warp_request *request, uint32_t lanes, unsig
     return count;
 }
 
-CORE warp_cost warp_cost_global(const warp_request *request) {
+CORE warp_cost warp_cost_global(const warp_request *asked) {
     uint64_t items[WARP_LANES];
-    unsigned count = warp_list_units(request, request->active, request->width, items),
-             shift = SECTOR_BITS - request->width, sectors = 1;
+    unsigned count = warp_list_units(asked, asked->active, asked->width, items),
+             shift = SECTOR_BITS - asked->width, sectors = 1;
     for (unsigned i = 1; i < count; i++)
         sectors += items[i] >> shift != items[i - 1] >> shift;
     warp_cost cost = {sectors, ((count - 1) >> shift) + 1};
@@ -45,19 +45,19 @@ CORE warp_cost warp_cost_global(const warp_request *request) {
 }
 
 // Whether each of these lanes reads the same as its neighbour at that distance, where both are active.
-CORE bool warp_is_paired(const warp_request *request, uint32_t lanes, unsigned distance) {
+CORE bool warp_is_paired(const warp_request *asked, uint32_t lanes, unsigned distance) {
     for (uint32_t left = lanes; left; left &= left - 1) {
         unsigned lane = (unsigned)bits_trailing_zeros(left), other = lane ^ distance;
-        if (lanes >> other & 1 && request->offsets[lane] != request->offsets[other])
+        if (lanes >> other & 1 && asked->offsets[lane] != asked->offsets[other])
             return false;
     }
     return true;
 }
 
-CORE warp_cost warp_cost_together(const warp_request *request, uint32_t lanes) {
+CORE warp_cost warp_cost_together(const warp_request *asked, uint32_t lanes) {
     uint64_t items[WARP_LANES];
-    unsigned bits = (unsigned)number_max(request->width, WORD_BITS), groups = BANKS >> (bits - WORD_BITS);
-    unsigned count = warp_list_units(request, lanes, bits, items);
+    unsigned bits = (unsigned)number_max(asked->width, WORD_BITS), groups = BANKS >> (bits - WORD_BITS);
+    unsigned count = warp_list_units(asked, lanes, bits, items);
     uint8_t in_bank[BANKS] = {0};
     uint32_t most = 0;
     for (unsigned i = 0; i < count; i++) {
@@ -69,16 +69,16 @@ CORE warp_cost warp_cost_together(const warp_request *request, uint32_t lanes) {
 }
 
 // Wide accesses are served by half or quarter warps, of which two go together if their lanes share in pairs.
-CORE warp_cost warp_cost_shared(const warp_request *request) {
-    unsigned part = (unsigned)number_min(WARP_LANES, 1U << (WAVEFRONT_BITS - request->width));
+CORE warp_cost warp_cost_shared(const warp_request *asked) {
+    unsigned part = (unsigned)number_min(WARP_LANES, 1U << (WAVEFRONT_BITS - asked->width));
     warp_cost sum = {0, 0};
-    for (uint32_t left = request->active, lanes = 0; left; left ^= lanes) {
+    for (uint32_t left = asked->active, lanes = 0; left; left ^= lanes) {
         unsigned first = (unsigned)bits_trailing_zeros(left) & ~(part - 1);
         uint32_t both = left & (uint32_t)bits_mask((first | part) + part);
         bool go_together =
-            part < WARP_LANES && (warp_is_paired(request, both, 1) || warp_is_paired(request, both, 2));
+            part < WARP_LANES && (warp_is_paired(asked, both, 1) || warp_is_paired(asked, both, 2));
         lanes = go_together ? both : left & (uint32_t)bits_mask(first + part);
-        warp_cost more = warp_cost_together(request, lanes);
+        warp_cost more = warp_cost_together(asked, lanes);
         sum.actual += more.actual;
         sum.ideal += more.ideal;
     }

@@ -69,17 +69,17 @@ def in_place(count, source=SCALE):
     }
 
 
-def time_once(server, request, compiles):
-    """Gives the milliseconds of one request, which must be correct code and compile or not as expected."""
+def time_once(server, request, compiles, backend="cpu", verdict="ok"):
+    """Gives the milliseconds of one request. It must compile or not, and get its verdict, unless those are None."""
     connection, body = http.client.HTTPConnection("127.0.0.1", server.port), json.dumps(request).encode()
     connection.connect()
     started = time.perf_counter()
-    connection.request("POST", "/v1/check?backend=cpu", body)
+    connection.request("POST", f"/v1/check?backend={backend}", body)
     content = connection.getresponse().read()
     ms = (time.perf_counter() - started) * 1000
     connection.close()
     reply = json.loads(content)
-    if reply.get("verdict") != "ok" or ("compile_ms" in reply["timings"]) != compiles:
+    if verdict not in (None, reply.get("verdict")) or compiles not in (None, "compile_ms" in reply["timings"]):
         raise RuntimeError(f"not the reply that was to be timed: {reply}")
     return ms
 

@@ -23,7 +23,7 @@ def plan_row(server):
     return ["a plan", show_ms(ms), f"{ms / wire_ms:.2f}x the wire's {show_ms(wire_ms)} (target 1.5)"]
 
 
-def rows(server):
+def rows(server, has_gpu):
     yield plan_row(server)
     for name, request in [
         ("a row-major formula", row_major(1024)),
@@ -31,9 +31,11 @@ def rows(server):
         ("a tiled transpose", transpose(2048)),
         ("the same with bank conflicts", transpose(2048) | {"kernel": "flip<0>"}),
     ]:
-        job = json_job("/v1/access", request)
-        server.time(job, seconds=0)
-        yield [f"access of 2^20 threads, {name}", show_ms(server.time(job, seconds=0.5)["ms"]), "target 100 ms"]
+        for backend, target in [("cpu", 100), ("gpu", 5)][: 1 + has_gpu]:
+            job = json_job("/v1/access", request).on(backend)
+            server.time(job, seconds=0)
+            ms = server.time(job, seconds=0.3)["ms"]
+            yield [f"access of 2^20 threads, {name}", show_ms(ms), f"{backend}, target {target} ms"]
     job = json_job("/v1/inspect", {"source": FLIP, "kernel": "flip<1>"})
     yield ["inspect, a tiled transpose", show_ms(server.time(job, seconds=0.5)["ms"]), "compile included"]
 
@@ -73,7 +75,7 @@ def compare_rows(server):
 
 def run(has_gpu):
     with serve_gridlens() as server:
-        print_table("Plans, accesses and inspection, on the CPU", ["job", "time", "note"], rows(server))
+        print_table("Plans, accesses and inspection", ["job", "time", "note"], rows(server, has_gpu))
         if has_gpu:
             print_table("Probes, with a page of 64 threads", ["launch", "time", "kernel"], probe_rows(server))
             header = ["dtype", "way", "GB/s", "of a copy", "registers"]

@@ -1,4 +1,7 @@
-"""Runs the benchmarks and prints their tables. Usage: run.py [peers|survey|memory|check|hardware|kernel|rows]..."""
+"""Runs the benchmarks and prints their tables.
+
+Usage: run.py [peers|survey|memory|check|sweeps|hardware|kernel|rows]...
+"""
 
 import re
 import sys
@@ -9,6 +12,7 @@ import hardware
 import kernel
 import peers
 import survey
+import sweeps
 from harness import serve_gridlens
 
 
@@ -24,6 +28,7 @@ def main():
         "survey": lambda: survey.run(bool(gpus)),
         "memory": lambda: survey.run_memory(bool(gpus)),
         "check": lambda: check.run(found["cpu"]["threads"]),
+        "sweeps": sweeps.run,
         "hardware": lambda: hardware.run(bool(gpus)),
         "kernel": lambda: kernel.run(with_libraries=True),
         "rows": lambda: kernel.run(with_libraries=False),
@@ -31,7 +36,7 @@ def main():
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     for name in sys.argv[1:] or parts:
-        if name in ("kernel", "rows") and not gpus:
+        if name in ("sweeps", "kernel", "rows") and not gpus:
             print(f"\nSkipped {name}: it needs a GPU.")
         else:
             parts[name]()
