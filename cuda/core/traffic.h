@@ -8,16 +8,20 @@
 typedef struct {
     bool is_counted, is_shared;
     unsigned width, scale; // logarithms of bytes; a formula's index is scaled to its elements
+    lane_manner manner;
+
     // At most one of these is set.
     uint64_t row_bytes, padding; // each row is made longer
     uint64_t struct_bytes;       // the member gets an array of its own
     bool swaps_axes;             // warps run along the block's y
 } site_arrangement;
 
+enum { TRAFFIC_MAY_NOT_HAPPEN = 1, TRAFFIC_LACKS_LANES = 2 };
+
 // Starts zeroed.
 typedef struct {
     uint64_t requests, actual, ideal;
-    uint64_t uncertain; // not 0 if some may not happen
+    uint64_t doubts;    // those flags, of any request
     uint64_t best_rank; // of its requests
 } traffic_sums;
 
@@ -48,7 +52,7 @@ CORE uint64_t traffic_item_of(uint64_t rank) {
 // Fuller requests rank higher, and then earlier ones.
 CORE traffic_sums traffic_of_request(const warp_request *asked, bool is_shared, uint64_t item) {
     warp_cost cost = is_shared ? warp_cost_shared(asked) : warp_cost_global(asked);
-    traffic_sums sums = {1, cost.actual, cost.ideal, 0,
+    traffic_sums sums = {1, cost.actual, cost.ideal, ~asked->active ? (uint64_t)TRAFFIC_LACKS_LANES : 0,
                          (uint64_t)bits_count(asked->active) << TRAFFIC_ITEM_BITS | traffic_item_of(item)};
     return sums;
 }

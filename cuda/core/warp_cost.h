@@ -4,10 +4,19 @@
 
 #include "core/layout.h"
 
+// What becomes of lanes that have one address.
+typedef enum {
+    LANES_SHARE, // a load serves them together
+    LANES_MERGE, // a store, or an atomic that combines them
+    LANES_QUEUE, // any other atomic takes them one by one
+} lane_manner;
+
 typedef struct {
     uint64_t offsets[WARP_LANES];
     uint32_t active; // a bit a lane; not 0
     unsigned width;  // a logarithm of bytes
+    lane_manner manner;
+
 } warp_request;
 
 typedef struct {
@@ -17,7 +26,7 @@ typedef struct {
 enum { SECTOR_BITS = 5, WORD_BITS = 2, BANKS = 32, WAVEFRONT_BITS = 7 };
 
 // The different units of so many bits that these lanes touch, in rising order. Lanes are mostly in order
-// already.
+// already. Where they queue, a unit comes once for each.
 CORE unsigned warp_list_units(const warp_request *asked, uint32_t lanes, unsigned bits, uint64_t *units) {
     unsigned count = 0;
     for (; lanes; lanes &= lanes - 1) {
@@ -25,7 +34,7 @@ CORE unsigned warp_list_units(const warp_request *asked, uint32_t lanes, unsigne
         unsigned at = count;
         while (at > 0 && units[at - 1] > unit)
             at--;
-        if (at > 0 && units[at - 1] == unit)
+        if (at > 0 && units[at - 1] == unit && asked->manner != LANES_QUEUE)
             continue;
         for (unsigned moved = count++; moved > at; moved--)
             units[moved] = units[moved - 1];
@@ -34,21 +43,26 @@ CORE unsigned warp_list_units(const warp_request *asked, uint32_t lanes, unsigne
     return count;
 }
 
+// A sector is visited again for each lane that waits for another.
 CORE warp_cost warp_cost_global(const warp_request *asked) {
     uint64_t items[WARP_LANES];
     unsigned count = warp_list_units(asked, asked->active, asked->width, items),
-             shift = SECTOR_BITS - asked->width, sectors = 1;
-    for (unsigned i = 1; i < count; i++)
-        sectors += items[i] >> shift != items[i - 1] >> shift;
-    warp_cost cost = {sectors, ((count - 1) >> shift) + 1};
+             shift = SECTOR_BITS - asked->width;
+    warp_cost cost = {1, ((count - 1) >> shift) + 1};
+    for (unsigned i = 1, turn = 1, turns = 1; i < count; i++) {
+        turn = items[i] == items[i - 1] ? turn + 1 : 1;
+        turns = items[i] >> shift == items[i - 1] >> shift ? turns : 0;
+        cost.actual += turn > turns;
+        turns += turn > turns;
+    }
     return cost;
 }
 
-// Whether each of these lanes reads the same as its neighbour at that distance, where both are active.
-CORE bool warp_is_paired(const warp_request *asked, uint32_t lanes, unsigned distance) {
-    for (uint32_t left = lanes; left; left &= left - 1) {
+// Whether each lane reads the same as its neighbour at that distance, where both are active.
+CORE bool warp_is_paired(const warp_request *asked, unsigned distance) {
+    for (uint32_t left = asked->active; left; left &= left - 1) {
         unsigned lane = (unsigned)bits_trailing_zeros(left), other = lane ^ distance;
-        if (lanes >> other & 1 && asked->offsets[lane] != asked->offsets[other])
+        if (asked->active >> other & 1 && asked->offsets[lane] != asked->offsets[other])
             return false;
     }
     return true;
@@ -68,17 +82,16 @@ CORE warp_cost warp_cost_together(const warp_request *asked, uint32_t lanes) {
     return cost;
 }
 
-// Wide accesses are served by half or quarter warps, of which two go together if their lanes share in pairs.
+// Wide accesses are served by half or quarter warps. Twice as many lanes load together if the whole warp shares
+// its addresses in pairs.
 CORE warp_cost warp_cost_shared(const warp_request *asked) {
     unsigned part = (unsigned)number_min(WARP_LANES, 1U << (WAVEFRONT_BITS - asked->width));
+    if (part < WARP_LANES && asked->manner == LANES_SHARE &&
+        (warp_is_paired(asked, 1) || warp_is_paired(asked, 2)))
+        part *= 2;
     warp_cost sum = {0, 0};
-    for (uint32_t left = asked->active, lanes = 0; left; left ^= lanes) {
-        unsigned first = (unsigned)bits_trailing_zeros(left) & ~(part - 1);
-        uint32_t both = left & (uint32_t)bits_mask((first | part) + part);
-        bool go_together =
-            part < WARP_LANES && (warp_is_paired(asked, both, 1) || warp_is_paired(asked, both, 2));
-        lanes = go_together ? both : left & (uint32_t)bits_mask(first + part);
-        warp_cost more = warp_cost_together(asked, lanes);
+    for (unsigned first = 0; first < WARP_LANES; first += part) {
+        warp_cost more = warp_cost_together(asked, asked->active & (uint32_t)bits_mask(part) << first);
         sum.actual += more.actual;
         sum.ideal += more.ideal;
     }

@@ -28,14 +28,16 @@ DEVICE_CALLED void count_request(const sweep_traffic *job, uint32_t id, uint64_t
     if (own_lane() == 0) {
         request->active = active;
         request->width = how->width;
+        request->manner = how->manner;
+
         const traffic_sums more = traffic_of_request(request, how->is_shared, item);
         traffic_sums *all = &job->sums[id * SWEEP_TRAFFIC_COPIES + blockIdx.x % SWEEP_TRAFFIC_COPIES];
         atomic_add(&all->requests, more.requests);
         atomic_add(&all->actual, more.actual);
         atomic_add(&all->ideal, more.ideal);
         atomicMax((unsigned long long *)&all->best_rank, more.best_rank);
-        if (is_uncertain)
-            atomic_add(&all->uncertain, 1);
+        if (uint64_t doubts = more.doubts | (is_uncertain ? TRAFFIC_MAY_NOT_HAPPEN : 0))
+            atomic_set_bits(&all->doubts, doubts);
     }
     __syncwarp();
 }

@@ -10,7 +10,7 @@ void graph_refuse(arena *memory) {
 
 void graph_start(graph *g) {
     program *code = g->code;
-    code->nodes.count = code->loops.count = code->sites.count = code->arrays.count = 0;
+    code->nodes.count = code->loops.count = code->sites.count = code->arrays.count = code->calls.count = 0;
     code->has_hidden_order = false;
     if (!g->table)
         g->table = ARENA_NEW(g->scratch, node_id, g->table_size = FIRST_TABLE_SIZE);

@@ -41,6 +41,7 @@ enum { INPUT_GRID = 0, INPUT_BLOCK = 3, INPUT_SHARED_BYTES = 6, INPUT_ARGUMENTS 
 typedef struct {
     uint8_t code, bits;
     uint8_t width;        // the most bits that the result can have
+    uint8_t low_zeros;    // of its lowest five bits, so many are always 0
     bool varies, differs; // from block to block, and from thread to thread
     uint32_t in[NODE_OPERANDS];
     uint32_t loop; // the innermost that must evaluate it each time round, or 0
@@ -87,13 +88,17 @@ enum {
 
 #define PROGRAM_NO_BUFFER UINT32_MAX
 
+// What the assembler and the hardware need to know of an atomic, to combine lanes or to build it from a loop.
+typedef enum { ATOMIC_OTHER, ATOMIC_COUNT, ATOMIC_INTEGER, ATOMIC_WIDE_OR_REAL } atomic_form;
+
 typedef struct {
     visit_site access;
     uint32_t node, line;
     bool is_volatile;
-    bool is_sure;          // every thread that may reach it does
-    bool is_aligned;       // whatever the launch and the arguments
-    bool is_library;       // a loop that is trusted to end
+    bool is_sure;    // every thread that may reach it does
+    bool is_aligned; // whatever the launch and the arguments
+    bool is_library; // a loop that is trusted to end
+    atomic_form form;
     uint32_t steps;        // for SITE_STALL, of one round of its loop
     program_reason reason; // for which it is lost, or else may not be reached
 } program_site;
@@ -133,6 +138,12 @@ typedef struct {
     LIST(program_argument) buffers;
 } program_shape;
 
+// A call of printf or the like, which touches nothing of the user's but has accesses of its own.
+typedef struct {
+    uint32_t line;
+    const char *name;
+} program_call;
+
 // Starts zeroed. Once made it is only read. Its first buffers are those of the shape.
 typedef struct {
     arena memory;
@@ -140,6 +151,7 @@ typedef struct {
     LIST(program_loop) loops;
     LIST(program_site) sites;
     LIST(program_buffer) buffers;
+    LIST(program_call) calls;
     LIST(uint32_t) arrays; // the sizes of local arrays that are indexed at run time
     axes cluster;
     bool has_hidden_order; // threads may order themselves in ways that are not modelled

@@ -72,6 +72,8 @@ static void find_aligned(const graph *g) {
             zeros[id] = (uint8_t)MIN(found, zeros[id]);
         }
     }
+    LIST_EACH(node, code->nodes)
+    node->low_zeros = zeros[node - code->nodes.items];
     LIST_EACH(site, code->sites)
     site->is_aligned = zeros[graph_at(g, site->node)->in[SITE_OFFSET]] >= site->access.width;
 }

@@ -33,11 +33,11 @@ static json_t *json_of_traffic(const site_traffic *traffic, bool is_shared) {
 }
 
 static json_t *json_of_row(const access_row *row) {
-    json_t *site =
-        json_pack("{so*,so,ss,ss,si,sb,so}", "line", row->line ? json_integer(row->line) : NULL, "buffer",
-                  place_quote(row->buffer_name), "space", space_names[row->how.is_shared], "kind",
-                  kind_names[row->kind], "bytes", 1 << row->how.width, "certain", !row->traffic.is_uncertain,
-                  "advice", row->advice ? place_quote(row->advice) : json_null());
+    json_t *site = json_pack("{so*,so,ss,ss,si,sb,so,ss*}", "line", row->line ? json_integer(row->line) : NULL,
+                             "buffer", place_quote(row->buffer_name), "space", space_names[row->how.is_shared],
+                             "kind", kind_names[row->kind], "bytes", 1 << row->how.width, "certain",
+                             !(row->traffic.doubts & TRAFFIC_MAY_NOT_HAPPEN), "advice",
+                             row->advice ? place_quote(row->advice) : json_null(), "note", row->note);
     if (json_object_update_new(site, json_of_traffic(&row->traffic, row->how.is_shared)) == 0)
         return site;
     json_decref(site);
@@ -61,8 +61,8 @@ static bool encode_report(request *call, const layout *launch, const access_repo
         }
     }
     LIST_EACH(found, report->obstacles)
-    ok &= json_array_append_new(obstacles, json_pack("{sI,so}", "line", (json_int_t)found->sites[0]->line,
-                                                     "message", place_quote(found->message))) == 0;
+    ok &= json_array_append_new(obstacles, json_pack("{sI,so}", "line", (json_int_t)found->line, "message",
+                                                     place_quote(found->message))) == 0;
     encode_open(call);
     encode_integer(call, "threads", layout_threads(launch));
     encode_member(call, "sampled", json_boolean(report->sampled_blocks));

@@ -1,7 +1,8 @@
 """Compares /v1/access with Nsight Compute's counters.
 
 Global requests and sectors must be equal, and shared wavefronts within 5%. Shared requests are only shown. A reply
-explains a difference if it calls such a site uncertain, or lists something as uncounted. The exit status is 1 if a
+explains a difference if it calls such a site uncertain or gives it a note, or lists something as uncounted.
+The exit status is 1 if a
 difference is not explained, or if a kernel could not be measured.
 """
 
@@ -53,7 +54,7 @@ def measure(server, only):
 
 def is_explained(answer, total):
     return bool(answer["uncounted"]) or any(
-        f"{site['space']}_{site['kind']}" == total and not site["certain"] for site in answer["sites"]
+        f"{site['space']}_{site['kind']}" == total and (not site["certain"] or "note" in site) for site in answer["sites"]
     )
 
 

@@ -1,6 +1,7 @@
 #include "engine/code/access.h"
 
 #include "base/keymap.h"
+#include "engine/code/merges.h"
 
 #include <stdlib.h>
 
@@ -11,6 +12,16 @@ typedef struct {
     keymap known; // rows and obstacles, by what their sites share
 } examiner;
 
+// The assembler combines an integer atomic whose address is the same for the whole warp, and shared memory can
+// count lanes by itself.
+static lane_manner manner_of(const program *code, const program_site *site, bool is_shared) {
+    if (site->access.kind != ACCESS_ATOMIC)
+        return site->access.kind == ACCESS_READ ? LANES_SHARE : LANES_MERGE;
+    bool is_uniform = !code->nodes.items[site_node(code, site)->in[SITE_OFFSET]].differs;
+    bool is_integer = site->form == ATOMIC_COUNT || site->form == ATOMIC_INTEGER;
+    return (is_integer && is_uniform) || (is_shared && site->form == ATOMIC_COUNT) ? LANES_MERGE : LANES_QUEUE;
+}
+
 static site_arrangement arrangement_of(const examiner *job, const program_site *site) {
     if (!site_is_access(site))
         return (site_arrangement){.is_counted = site_is_hazard(site) && site->access.kind != SITE_STALL &&
@@ -20,12 +31,13 @@ static site_arrangement arrangement_of(const examiner *job, const program_site *
     const program_buffer *memory = &job->study.run.code->buffers.items[site->access.buffer];
     return (site_arrangement){memory->is_listed &&
                                   (memory->space == SPACE_GLOBAL || memory->space == SPACE_SHARED),
-                              memory->space == SPACE_SHARED, .width = site->access.width};
+                              memory->space == SPACE_SHARED, site->access.width,
+                              .manner = manner_of(job->study.run.code, site, memory->space == SPACE_SHARED)};
 }
 
 static uint64_t *known_like(examiner *job, const program_site *site) {
     uint64_t key = visit_mix(visit_mix(0, ~((uint64_t)site->access.buffer << 32 | site->line)),
-                             (uint64_t)site->access.kind << 8 | site->access.width);
+                             (uint64_t)site->access.kind << 8 | job->study.sites[site->access.id].width);
     return keymap_at(&job->about->memory, &job->known, key);
 }
 
@@ -42,7 +54,36 @@ static void add_obstacle(examiner *job, const program_site *site, visit_fault ha
         (*known_like(job, site))++)
         return;
     finding_explain(job->about, &found);
-    LIST_ADD(&job->about->memory, job->study.report->obstacles, found);
+    LIST_ADD(&job->about->memory, job->study.report->obstacles, (access_obstacle){site->line, found.message});
+}
+
+static void add_library_call(examiner *job, uint32_t line, const char *name) {
+    arena *memory = &job->about->memory;
+    if (!(*keymap_at(memory, &job->known, visit_mix(line, (uintptr_t)name)))++)
+        LIST_ADD(
+            memory, job->study.report->obstacles,
+            (access_obstacle){
+                line, arena_print(memory, "The accesses that %s makes for itself are not counted.", name)});
+}
+
+static bool can_part_in_a_loop(const program *code, const program_site *site) {
+    for (uint32_t loop = site_node(code, site)->loop; loop; loop = code->loops.items[loop].parent)
+        if (code->nodes.items[code->loops.items[loop].repeat].differs)
+            return true;
+    return false;
+}
+
+static const char *note_on(const examiner *job, const program_site *site, const site_traffic *counts) {
+    const site_arrangement *how = &job->study.sites[site->access.id];
+    if (job->about->kind == SUBJECT_KERNEL && how->width > site->access.width)
+        return "The assembler merges neighbouring accesses like these, so they are counted as wider ones.";
+    if (how->is_shared && site->form == ATOMIC_WIDE_OR_REAL)
+        return "The assembler may make this atomic a loop that tries until it succeeds. One try is counted.";
+
+    if ((counts->doubts & TRAFFIC_LACKS_LANES) && can_part_in_a_loop(job->study.run.code, site))
+        return "Some lanes sit out rounds of this loop. If the assembler unrolls it, the others are grouped "
+               "differently, which can add requests.";
+    return NULL;
 }
 
 static void add_to_row(examiner *job, const program_site *site, site_traffic counts) {
@@ -55,8 +96,10 @@ static void add_to_row(examiner *job, const program_site *site, site_traffic cou
                           .how = study->sites[site->access.id]};
         *known = 1 + LIST_ADD(&job->about->memory, study->report->rows, row);
     }
-    site_traffic *all =
-        &study->report->rows.items[study->row_of[site->access.id] = (uint32_t)*known - 1].traffic;
+    access_row *row = &study->report->rows.items[study->row_of[site->access.id] = (uint32_t)*known - 1];
+    site_traffic *all = &row->traffic;
+    row->note = row->note ? row->note : note_on(job, site, &counts);
+
     if (counts.actual - counts.ideal >= all->actual - all->ideal) // the strides that tell the most
         memcpy(all->strides, counts.strides, sizeof all->strides);
     traffic_add(all, &counts);
@@ -82,6 +125,8 @@ static void examine(void *context) {
     study->row_of = ARENA_NEW(memory, uint32_t, code->sites.count);
     LIST_EACH(site, code->sites)
     study->sites[site->access.id] = arrangement_of(job, site);
+    if (job->about->kind == SUBJECT_KERNEL)
+        merges_apply(&study->run.stage, code, study->sites);
     study->plan = traffic_prepare(&study->run, study->sites);
     study->report->sampled_blocks = study->plan.sampled_blocks;
     site_traffic *counts = traffic_count(&study->plan, study->sites);
@@ -93,7 +138,12 @@ static void examine(void *context) {
             add_to_row(job, site, *own);
         if (own->hazard.count)
             add_obstacle(job, site, own->hazard);
+        if (site->access.kind == SITE_GRID_SYNC)
+            add_library_call(job, site->line, "a grid's sync");
     }
+    LIST_EACH(call, code->calls)
+    add_library_call(job, call->line, call->name);
+
     advice_give(study);
     if (study->report->rows.count > 1)
         qsort(study->report->rows.items, study->report->rows.count, sizeof(access_row), compare_rows);

@@ -19,12 +19,19 @@ typedef struct {
     site_arrangement how;
     site_traffic traffic;
     const char *advice; // or NULL
+    const char *note;   // on how the assembler changes these accesses, or NULL
 } access_row;
+
+// What could not be counted.
+typedef struct {
+    uint32_t line;
+    const char *message;
+} access_obstacle;
 
 // It lives in the subject's memory.
 typedef struct {
-    LIST(access_row) rows;   // by line
-    LIST(finding) obstacles; // what could not be counted
+    LIST(access_row) rows; // by line
+    LIST(access_obstacle) obstacles;
     uint64_t sampled_blocks; // or 0
 } access_report;
 

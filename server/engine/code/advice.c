@@ -26,9 +26,9 @@ static outcome try_change(access_study *study, const access_row *culprit,
     for (uint32_t id = 0; id < code->sites.count; id++) {
         const site_arrangement how = study->sites[id];
         if (how.is_counted && applies(&study->report->rows.items[study->row_of[id]], culprit))
-            sites[id] = (site_arrangement){
-                true,           how.is_shared,       how.width,        how.scale, change.row_bytes,
-                change.padding, change.struct_bytes, change.swaps_axes};
+            sites[id] = (site_arrangement){true,           how.is_shared,       how.width,
+                                           how.scale,      how.manner,          change.row_bytes,
+                                           change.padding, change.struct_bytes, change.swaps_axes};
     }
     const site_traffic *counts = traffic_count(&study->plan, sites);
     for (uint32_t id = 0; id < code->sites.count; id++)
@@ -131,6 +131,10 @@ void advice_give(access_study *study) {
         if (row->traffic.actual < (is_adjacent ? SLIGHTLY_WASTEFUL : WASTEFUL) * row->traffic.ideal)
             continue;
         row->advice = earlier_advice(study, row);
+        if (!row->advice && row->how.manner == LANES_QUEUE && distance(row->traffic.strides[0]) == 0)
+            row->advice =
+                "Lanes update one address, and wait for each other. Combine their values within the warp "
+                "or the block first, and let one thread make the atomic.";
         if (!row->advice)
             row->advice = row->how.is_shared ? advise_on_banks(study, row) : advise_on_sectors(study, row);
     }

@@ -3,6 +3,7 @@
 #include "base/cache.h"
 #include "base/clock.h"
 #include "engine/code/kernels.h"
+#include "ptx/lookup.h"
 
 #include <stdlib.h>
 
@@ -105,6 +106,24 @@ static void keep_loaded(subject *about, double started) {
     about->job->compile_ms += clock_ms() - started;
 }
 
+// Optimised PTX has no debug information to tell the user's variables from a library's.
+static void name_users_variables(subject *about) {
+    const ptx_module *modules = about->loaded->modules;
+    lookup_table users = {0};
+    LIST_EACH(plain, modules[PLAIN].variables)
+    if (plain->is_users && (plain->space == SPACE_GLOBAL || plain->space == SPACE_CONSTANT))
+        *(ptx_variable *)lookup_add(&users, &about->memory, plain->symbol, (uint32_t)strlen(plain->symbol),
+                                    sizeof *plain) = *plain;
+    LIST_EACH(variable, modules[OPTIMISED].variables) {
+        const ptx_variable *plain = lookup_find(&users, variable->symbol, (uint32_t)strlen(variable->symbol));
+        if (plain && plain->space == variable->space) {
+            variable->is_users = true;
+            variable->name = plain->name;
+            variable->type = plain->type;
+        }
+    }
+}
+
 static void read_compiled(subject *about, double started) {
     loaded_code *loaded = about->loaded;
     buffer *texts[] = {&loaded->compiled.plain, &loaded->compiled.optimised};
@@ -117,6 +136,8 @@ static void read_compiled(subject *about, double started) {
         require(about, loaded->kernels[kind]);
         buffer_free(texts[kind]);
     }
+    name_users_variables(about);
+
     keep_loaded(about, started);
 }
 

@@ -27,7 +27,7 @@ typedef struct {
 
 static void add_sums(traffic_sums *all, traffic_sums part) {
     *all = (traffic_sums){all->requests + part.requests, all->actual + part.actual, all->ideal + part.ideal,
-                          all->uncertain | part.uncertain, MAX(all->best_rank, part.best_rank)};
+                          all->doubts | part.doubts, MAX(all->best_rank, part.best_rank)};
 }
 
 static void observe(void *context, const site_visit *seen) {
@@ -42,12 +42,13 @@ static void observe(void *context, const site_visit *seen) {
         pass_end_at(&job->base, own->item + 1);
     if (!site_is_access(seen->site))
         return;
-    own->sums[id].uncertain |=
-        seen->may != seen->sure && memcmp(seen->may, seen->sure, seen->count * sizeof *seen->may) != 0;
+    if (seen->may != seen->sure && memcmp(seen->may, seen->sure, seen->count * sizeof *seen->may) != 0)
+        own->sums[id].doubts |= TRAFFIC_MAY_NOT_HAPPEN;
     for (uint32_t first = 0; first < seen->count; first += WARP_LANES) {
         warp_request request;
         request.active = 0;
         request.width = how.width;
+        request.manner = how.manner;
         for (uint32_t lane = 0; lane < MIN(seen->count - first, WARP_LANES); lane++) {
             uint32_t slot = how.swaps_axes ? traffic_swap_axes(first + lane, size) : first + lane;
             request.offsets[lane] = traffic_address(&how, seen->offsets[slot]);
@@ -135,7 +136,7 @@ void traffic_add(site_traffic *all, const site_traffic *part) {
     all->requests += part->requests;
     all->actual += part->actual;
     all->ideal += part->ideal;
-    all->is_uncertain |= part->is_uncertain;
+    all->doubts |= part->doubts;
     visit_note(&all->hazard, part->hazard);
 }
 
@@ -151,7 +152,7 @@ static void measure(const traffic_plan *plan, const site_arrangement *sites, boo
         const traffic_sums sums = job.sums[id];
         traffic_add(&counts[id], &(site_traffic){(double)sums.requests * weight, (double)sums.actual * weight,
                                                  (double)sums.ideal * weight, .hazard = job.hazards[id],
-                                                 .is_uncertain = sums.uncertain});
+                                                 .doubts = sums.doubts});
         if (sums.requests)
             counts[id].telling_block = traffic_block_of(traffic_item_of(sums.best_rank), stride, run->blocks);
     }

@@ -10,7 +10,7 @@ typedef struct {
     uint64_t telling_block; // the first that has one of its fullest requests
     int64_t strides[2];     // bytes from a thread to its neighbour in x and in y, there; else 0
     visit_fault hazard;     // of a site that is one
-    bool is_uncertain;
+    uint64_t doubts;        // as in traffic_sums
 } site_traffic;
 
 // Adds the counts, and leaves the strides.

@@ -100,7 +100,8 @@ static node_id access_object(translator *t, const access_request *wanted, uint32
         program_site site = {.access = {.buffer = target.buffer,
                                         .kind = (uint8_t)wanted->kind,
                                         .width = (uint8_t)bits_trailing_zeros(bytes)},
-                             .is_volatile = wanted->is_volatile};
+                             .is_volatile = wanted->is_volatile,
+                             .form = wanted->form};
         site_add(t, site, offset.node, graph_and(g, hits, graph_not(g, offset.unknown)));
         add_lost(t, wanted, target.buffer, offset.unknown, offset.reason);
         if (wanted->is_within_block && g->code->buffers.items[target.buffer].space == SPACE_GLOBAL)

@@ -51,11 +51,22 @@ bool run_load(const instruction *op) {
     return true;
 }
 
+static atomic_form form_of(const instruction *op, const ptx_operand *operand) {
+    if (instruction_has(op, "cas") || instruction_has(op, "exch") || instruction_has(op, "inc") ||
+        instruction_has(op, "dec"))
+        return ATOMIC_OTHER;
+    if (!op->type.kind || op->type.kind == 'f' || op->bits != 32)
+        return ATOMIC_WIDE_OR_REAL;
+    bool adds_one = instruction_has(op, "add") && operand_read(op->t, operand, op->bits).node == NODE_TRUE;
+    return adds_one ? ATOMIC_COUNT : ATOMIC_INTEGER;
+}
+
 static bool change(const instruction *op, access_kind kind, unsigned address) {
     value items[MOST_ITEMS];
     access_request wanted = {kind, .items = items};
     if (!prepare(op, instruction_operand(op, address), &wanted))
         return false;
+    wanted.form = kind == ACCESS_ATOMIC ? form_of(op, instruction_operand(op, address + 1)) : ATOMIC_OTHER;
     for (unsigned i = 0; i < wanted.count; i++)
         items[i] = kind == ACCESS_WRITE && op->bits <= 64
                        ? operand_read(op->t, item_of(instruction_operand(op, 1), i), op->bits)
@@ -127,7 +138,12 @@ bool run_call(const instruction *op) {
     if (strcmp(name, "__assertfail") == 0)
         return run_trap(op);
     uint32_t reason = reason_for(t, REASON_OPERATION, name);
-    if (names_find(harmless, name) < 0) {
+    int known = names_find(harmless, name);
+    if (known >= 0) {
+        LIST_ADD(&t->g->code->memory, t->g->code->calls,
+                 (program_call){t->g->line, known ? harmless[known] : "printf"});
+    } else {
+
         site_add_unmodelled(t, name);
         for (uint32_t i = 0; i < call.arguments.count; i++)
             if (call.arguments.items[i].kind == OPERAND_VARIABLE)

@@ -188,6 +188,7 @@ typedef struct {
     unsigned address_bits;
     unsigned item_bytes, count;
     value *items; // that it stores or has loaded
+    atomic_form form;
 } access_request;
 
 void access_run(translator *t, const access_request *wanted);
