@@ -76,11 +76,64 @@ def test_sectors_and_wavefronts_of_random_strides(server, seed):
         (8, "2 * threadIdx.x", 4, 2),
         (16, "threadIdx.x", 4, 4),
         (16, "0", 2, 2),
+        (16, "threadIdx.x / 2", 2, 2),
+        (16, "threadIdx.x < 16 ? threadIdx.x / 2 : threadIdx.x", 4, 4),
     ],
 )
 def test_wide_shared_loads_go_by_parts_of_a_warp(server, size, index, wavefronts, ideal):
     reply = ask(server, grid=1, block=32, index=index, space="shared", element_bytes=size)
     assert reply["totals"]["shared_load"] == {"requests": 1, "wavefronts": wavefronts, "ideal_wavefronts": ideal}
+
+
+def ask_of_a_warp(server, statement):
+    source = f"""__device__ int table[64];
+__global__ void k(float *x, int n) {{
+  __shared__ float s[256]; __shared__ int bins[32]; int t = threadIdx.x;
+  s[t] = x[t]; bins[t] = 0; __syncthreads();
+  {statement};
+  __syncthreads(); x[t] += s[n] + bins[n];
+}}"""
+    reply = ask(server, grid=1, block=32, source=source, args=[{"length": 64}, 7])
+    return reply, [site for site in reply["sites"] if site["line"] == 5]
+
+
+@pytest.mark.parametrize(
+    ("statement", "accesses"),
+    [
+        ("x[t] = s[4 * t] + s[4 * t + 1] + s[4 * t + 2] + s[4 * t + 3]", [(16, 1, 4)]),
+        ("x[t] = s[2 * t] + s[2 * t + 1]", [(8, 1, 2)]),
+        ("x[t] = s[2 * t + 1] + s[2 * t + 2]", [(4, 2, 4)]),
+        ("x[t] = s[t] + s[t + 1]", [(4, 2, 2)]),
+        ("s[2 * t] = n; s[2 * t + 1] = t", [(8, 1, 2)]),
+    ],
+)
+def test_aligned_neighbours_in_shared_memory_merge(server, statement, accesses):
+    shared = [site for site in ask_of_a_warp(server, statement)[1] if site["space"] == "shared"]
+    assert [(site["bytes"], site["requests"], site["wavefronts"]) for site in shared] == accesses
+    assert ("note" in shared[0]) == (accesses[0][0] > 4)
+
+
+@pytest.mark.parametrize(
+    ("statement", "cost"),
+    [
+        ("atomicAdd(x, t)", 32),
+        ("atomicAdd(&x[t / 2], t)", 4),
+        ("atomicAdd(table, t)", 1),
+        ("atomicAdd(&bins[t / 4], t)", 4),
+        ("atomicAdd(&bins[t / 4], 1)", 1),
+    ],
+)
+def test_atomics_on_one_address_queue_unless_they_are_combined(server, statement, cost):
+    (site,) = ask_of_a_warp(server, statement)[1]
+    assert (site["kind"], site.get("sectors", site.get("wavefronts"))) == ("atomic", cost)
+    assert ("wait for each other" in (site["advice"] or "")) == (cost > 1 and "x[t / 2]" not in statement)
+
+
+def test_what_a_profiler_would_count_otherwise_is_said(server):
+    reply, _ = ask_of_a_warp(server, 'printf("%d", t)')
+    assert [(each["line"], "printf" in each["message"]) for each in reply["uncounted"]] == [(5, True)]
+    _, sites = ask_of_a_warp(server, "for (int i = 0; i < t; i++) x[i] = n")
+    assert sites and all("unrolls" in site["note"] for site in sites)
 
 
 def total(reply, space, field):

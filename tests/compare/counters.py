@@ -54,7 +54,9 @@ def measure(server, only):
 
 def is_explained(answer, total):
     return bool(answer["uncounted"]) or any(
-        f"{site['space']}_{site['kind']}" == total and (not site["certain"] or "note" in site) for site in answer["sites"]
+        total.startswith(site["space"])
+        and ("note" in site or (total.endswith(site["kind"]) and not site["certain"]))
+        for site in answer["sites"]
     )
 
 

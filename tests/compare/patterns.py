@@ -106,6 +106,45 @@ FAMILIES = [
 ]
 
 
+# Statements that the assembler rewrites, for a warp's thread t.
+REWRITTEN_SOURCE = """__global__ void touch(float *x, int *y, int n) {{
+    __shared__ {type} s[256];
+    const int t = threadIdx.x;
+    for (int i = t; i < n; i += 32) s[i] = x[i];
+    __syncthreads();
+    {statement};
+    __syncthreads();
+    y[64 + t] = s[n - 1 - t];
+}}"""
+REWRITTEN = {
+    "four_loads": ("float", "x[t] = s[4 * t] + s[4 * t + 1] + s[4 * t + 2] + s[4 * t + 3]"),
+    "three_loads": ("float", "x[t] = s[4 * t] + s[4 * t + 1] + s[4 * t + 2]"),
+    "last_three_loads": ("float", "x[t] = s[4 * t + 1] + s[4 * t + 2] + s[4 * t + 3]"),
+    "two_loads": ("float", "x[t] = s[2 * t] + s[2 * t + 1]"),
+    "two_loads_apart": ("float", "x[t] = s[4 * t] + s[4 * t + 2]"),
+    "two_odd_loads": ("float", "x[t] = s[2 * t + 1] + s[2 * t + 2]"),
+    "sliding_loads": ("float", "x[t] = s[t] + s[t + 1] + s[t + 2]"),
+    "two_double_loads": ("double", "x[t] = s[2 * t] + s[2 * t + 1]"),
+    "four_byte_loads": ("char", "x[t] = s[4 * t] + s[4 * t + 1] + s[4 * t + 2] + s[4 * t + 3]"),
+    "two_short_loads": ("short", "x[t] = s[2 * t] + s[2 * t + 1]"),
+    "two_stores": ("float", "s[2 * t] = n; s[2 * t + 1] = t"),
+    "three_stores": ("float", "s[4 * t] = n; s[4 * t + 1] = t; s[4 * t + 2] = 1"),
+    "four_stores": ("float", "s[4 * t] = n; s[4 * t + 1] = t; s[4 * t + 2] = 1; s[4 * t + 3] = 2"),
+    "uniform_add": ("int", "atomicAdd(y, t)"),
+    "uniform_max": ("int", "atomicMax(y, t)"),
+    "shared_uniform_add": ("int", "atomicAdd(s, t)"),
+    "shared_count": ("int", "atomicAdd(&s[t / 4], 1)"),
+    "shared_add": ("int", "atomicAdd(&s[t / 4], t)"),
+    "shared_float_add": ("float", "atomicAdd(&s[t / 4], t)"),
+}
+
+
+def rewritten_request(element, statement):
+    source = REWRITTEN_SOURCE.format(type=element, statement=statement)
+    arguments = [{"name": "x", "length": 256}, {"name": "y", "length": 96}, 256]
+    return {"source": source, "kernel": "touch", "grid": 1, "block": 32, "args": arguments}
+
+
 def request_of(space, kind, size, pattern, threads=32):
     elements = [-1 if element is None else int(element) for element in map(PATTERNS[pattern], range(threads))]
     return {
@@ -130,7 +169,17 @@ def load():
         for size in sizes
         for pattern in patterns
     }
-    return whole_warps | {
-        f"{space}_load{size}_block{threads}": request_of(space, "load", size, "linear", threads)
-        for space, size, threads in (("shared", 8, 12), ("shared", 16, 5), ("shared", 16, 20), ("global", 4, 20))
-    }
+    rewritten = {f"rewritten_{name}": rewritten_request(*parts) for name, parts in REWRITTEN.items()}
+    return (
+        whole_warps
+        | rewritten
+        | {
+            f"{space}_load{size}_block{threads}": request_of(space, "load", size, "linear", threads)
+            for space, size, threads in (
+                ("shared", 8, 12),
+                ("shared", 16, 5),
+                ("shared", 16, 20),
+                ("global", 4, 20),
+            )
+        }
+    )
