@@ -2,6 +2,8 @@
 
 #include "base/names.h"
 #include "engine/launch.h"
+#include "routes/encode.h"
+
 #include "json/fields.h"
 
 #include <ctype.h>
@@ -49,15 +51,20 @@ bool hardware_decode(request *call, hardware_fields *given) {
     return ok && work_place_on_cpu(&call->job, &call->fault);
 }
 
-json_t *hardware_json_of_occupancy(occupancy fit) {
-    json_t *names = json_array();
-    bool ok = true;
-    for (unsigned bit = 0; occupancy_limit_names[bit]; bit++)
-        ok &= !(fit.limits >> bit & 1) ||
-              json_array_append_new(names, json_string(occupancy_limit_names[bit])) == 0;
-    json_t *result =
-        json_pack("{si,si,si,sf,sO}", "block_threads", fit.block_threads, "blocks_per_sm", fit.blocks,
-                  "warps_per_sm", fit.warps, "fraction", fit.fraction, "limited_by", ok ? names : NULL);
-    json_decref(names);
-    return result;
+void hardware_encode_occupancy(request *call, occupancy fit) {
+    buffer *out = &call->reply.text;
+    char fraction[DECIMAL_LONGEST_DOUBLE + DECIMAL_WRITE_AHEAD];
+    *decimal_write_double(fraction, fit.fraction) = '\0';
+    encode_name(call, "occupancy", "{");
+    encode_integer(call, "block_threads", (uint64_t)fit.block_threads);
+    encode_integer(call, "blocks_per_sm", (uint64_t)fit.blocks);
+    encode_integer(call, "warps_per_sm", (uint64_t)fit.warps);
+    encode_name(call, "fraction", fraction);
+    encode_name(call, "limited_by", "[");
+    for (unsigned left = fit.limits; left; left &= left - 1) {
+        buffer_add_string(out, left == fit.limits ? "\"" : ",\"");
+        buffer_add_string(out, occupancy_limit_names[bits_trailing_zeros(left)]);
+        buffer_add_string(out, "\"");
+    }
+    buffer_add_string(out, "]}");
 }

@@ -18,6 +18,7 @@ typedef struct {
 // Also places the job.
 bool hardware_decode(request *call, hardware_fields *given);
 
-json_t *hardware_json_of_occupancy(occupancy fit);
+// Adds the member "occupancy".
+void hardware_encode_occupancy(request *call, occupancy fit);
 
 #endif

@@ -23,7 +23,8 @@ static void inspect(void *context) {
     job->call->job.compile_ms = clock_ms() - started;
 }
 
-static json_t *json_of_kernel(const hardware_fields *given, const inspected_kernel *kernel, bool *ok) {
+static void encode_kernel(request *call, const hardware_fields *given, const inspected_kernel *kernel,
+                          bool *ok) {
     const kernel_report *usage = &kernel->usage;
     const kernel_needs needs = {usage->registers, usage->shared_bytes + given->shared_bytes, usage->barriers,
                                 kernel->most_threads};
@@ -36,25 +37,31 @@ static json_t *json_of_kernel(const hardware_fields *given, const inspected_kern
     }
     occupancy fit = given->has_block ? occupancy_of(given->chip, &needs, (int)axes_volume(given->block))
                                      : occupancy_best(given->chip, &needs);
-    return json_pack("{so,so,sI,sI,sI,sI,sI,sI,so,so,so}", "name", place_quote(kernel->name), "symbol",
-                     place_quote(kernel->symbol), "registers", (json_int_t)usage->registers, "local_bytes",
-                     (json_int_t)usage->local_bytes, "spill_bytes", (json_int_t)usage->spill_store_bytes,
-                     "spill_load_bytes", (json_int_t)usage->spill_load_bytes, "shared_bytes",
-                     (json_int_t)usage->shared_bytes, "parameter_bytes", (json_int_t)kernel->parameter_bytes,
-                     "special_registers", names, "locations", homes, "occupancy",
-                     hardware_json_of_occupancy(fit));
+    encode_member(call, "name", place_quote(kernel->name));
+    encode_member(call, "symbol", place_quote(kernel->symbol));
+    encode_integer(call, "registers", usage->registers);
+    encode_integer(call, "local_bytes", usage->local_bytes);
+    encode_integer(call, "spill_bytes", usage->spill_store_bytes);
+    encode_integer(call, "spill_load_bytes", usage->spill_load_bytes);
+    encode_integer(call, "shared_bytes", usage->shared_bytes);
+    encode_integer(call, "parameter_bytes", kernel->parameter_bytes);
+    encode_member(call, "special_registers", names);
+    encode_member(call, "locations", homes);
+    hardware_encode_occupancy(call, fit);
 }
 
 static bool encode_inspection(const inspect_call *job) {
-    json_t *kernels = json_array();
+    buffer *out = &job->call->reply.text;
     bool ok = true;
-    LIST_EACH(kernel, job->result.kernels) {
-        json_t *described = json_of_kernel(&job->given, kernel, &ok);
-        ok &= json_array_append_new(kernels, described) == 0;
-    }
     encode_open(job->call);
     encode_string(job->call, "arch", job->given.name);
-    encode_member(job->call, "kernels", kernels);
+    encode_name(job->call, "kernels", "[");
+    LIST_EACH(kernel, job->result.kernels) {
+        buffer_add_string(out, kernel == job->result.kernels.items ? "{" : ",{");
+        encode_kernel(job->call, &job->given, kernel, &ok);
+        buffer_add_string(out, "}");
+    }
+    buffer_add_string(out, "]");
     encode_member(job->call, "ptx", place_quote(job->result.compiled.ptx.data));
     return ok || problem_no_memory(&job->call->fault);
 }

@@ -16,6 +16,13 @@ static bool decode_registers(request *call, uint64_t *registers) {
                        ARCHITECTURE_MOST_REGISTERS));
 }
 
+// Through Jansson a list takes microseconds, which is much of a plan.
+static void encode_size(request *call, const char *name, axes size) {
+    char text[3 * 21 + 2 + DECIMAL_WRITE_AHEAD];
+    memcpy(locate_write_axes(TEXT_PUT(text, "["), size), "]", 2);
+    encode_name(call, name, text);
+}
+
 static bool answer_plan(request *call) {
     axes extent = {1, 1, 1};
     hardware_fields given;
@@ -31,14 +38,14 @@ static bool answer_plan(request *call) {
     buffer code = {0};
     plan_write_code(&plan, &code);
     encode_open(call);
-    encode_member(call, "grid", encode_axes(plan.launch.grid));
-    encode_member(call, "block", encode_axes(plan.launch.block));
+    encode_size(call, "grid", plan.launch.grid);
+    encode_size(call, "block", plan.launch.block);
     encode_integer(call, "threads", layout_threads(&plan.launch));
     encode_integer(call, "idle_threads", layout_threads(&plan.launch) - axes_volume(extent));
     encode_name(call, "folded", plan.is_folded ? "true" : "false");
     encode_string(call, "code", code.failed ? NULL : code.data);
     encode_string(call, "arch", given.name);
-    encode_member(call, "occupancy", hardware_json_of_occupancy(plan.fit));
+    hardware_encode_occupancy(call, plan.fit);
     buffer_free(&code);
     return true;
 }

@@ -9,7 +9,7 @@
 
 // About what a sweep costs beyond its kernel's work, and what its compile does.
 #define SWEEP_MS 0.3
-#define COMPILE_MS 200.0
+#define COMPILE_MS 300.0
 #define COMPILE_MS_PER_STEP 0.5
 
 // The driver sets this much aside for every thread that the card can hold, until the process ends.

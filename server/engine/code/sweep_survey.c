@@ -1,6 +1,7 @@
 #include "engine/code/sweep_survey.h"
 
-#define CPU_NS_PER_STEP 0.2 // of one thread in a tally
+#define CPU_NS_PER_STEP 0.4  // of one thread in a tally
+#define LANES_OF_OVERHEAD 64 // that each step of a block costs besides
 
 enum {
     SURVEYED_STEPS = 1 << 14,
@@ -23,9 +24,10 @@ static void ignore(void *context, const site_visit *seen) {
 
 double sweep_estimate_cpu_ms(const sweep *wanted, const slice *steps) {
     inquiry *run = wanted->run;
-    double threads = (double)(wanted->end - wanted->first) * (double)axes_volume(run->setting.launch.block);
+    double blocks = (double)(wanted->end - wanted->first),
+           lanes = (double)axes_volume(run->setting.launch.block);
     uint64_t each = steps->steps.count - steps->fixed_steps;
-    if (steps->has_loops && threads >= FEWEST_TO_SURVEY) {
+    if (steps->has_loops && blocks * lanes >= FEWEST_TO_SURVEY) {
         program_setting brief = run->setting;
         brief.most_steps = MIN(brief.most_steps, SURVEYED_STEPS);
         interpreter machine = {steps, &brief, .observe = ignore};
@@ -33,7 +35,8 @@ double sweep_estimate_cpu_ms(const sweep *wanted, const slice *steps) {
         interpreter_run(&machine, (wanted->first + wanted->end) / 2);
         each += machine.most_spent;
     }
-    return threads * (double)each * wanted->effort * CPU_NS_PER_STEP / 1e6 / workers_count();
+    return blocks * (lanes + LANES_OF_OVERHEAD) * (double)each * wanted->effort * CPU_NS_PER_STEP / 1e6 /
+           workers_count();
 }
 
 // Idle threads have offsets too, which an observer would not be shown.
