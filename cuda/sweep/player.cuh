@@ -69,12 +69,12 @@ struct Player {
     // The rest are only for kernels that play whole warps.
 
     DEVICE uint64_t shuffle(uint64_t sent, uint64_t source) const {
-        uint64_t got = __shfl_sync(WHOLE_WARP, is_present ? sent : 0, (int)(source % WARP_LANES));
+        uint64_t got = __shfl_sync(WHOLE_WARP, is_running ? sent : 0, (int)(source % WARP_LANES));
         return source < WARP_LANES ? got : 0;
     }
 
     DEVICE uint64_t ballot(uint64_t vote) const {
-        return __ballot_sync(WHOLE_WARP, is_present && vote);
+        return __ballot_sync(WHOLE_WARP, is_running && vote);
     }
 
     // Ends a loop's round. The warp goes on while any of its threads does, and the job is still wanted.

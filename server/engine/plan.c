@@ -27,6 +27,9 @@ static axes choose_block(axes extent, uint64_t threads) {
             }
         }
     }
+    // A tall column leaves threads that only x and y could take, and that would all be idle.
+    while (best.y / 2 >= extent.y && axes_volume(best) > WARP_LANES)
+        best.y /= 2;
     return best;
 }
 

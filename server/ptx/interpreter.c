@@ -136,9 +136,12 @@ static void run_given(interpreter *machine, const slice_step *step) {
         out[i] = known_given(memory->values, memory->value_bytes, offsets[i], step->bits / 8U);
 }
 
-// A lane past the block's last thread reads as 0.
+// A lane past the block's last thread, or one that has halted, reads as 0.
 static void run_across_lanes(interpreter *machine, const slice_step *step) {
     const uint64_t *sent = spread(machine, step->in[0]), *sources = spread(machine, step->in[1]);
+    for (uint32_t i = 0; machine->has_halted && i < machine->lanes; i++)
+        machine->masks[i] = machine->running[i] ? sent[i] : 0;
+    sent = machine->has_halted ? machine->masks : sent;
     uint64_t *out = open_result(machine, step);
     for (uint32_t first = 0; first < machine->lanes; first += WARP_LANES) {
         uint32_t count = MIN(machine->lanes - first, WARP_LANES);

@@ -95,9 +95,10 @@ typedef struct {
     visit_site access;
     uint32_t node, line;
     bool is_volatile;
-    bool is_sure;    // every thread that may reach it does
-    bool is_aligned; // whatever the launch and the arguments
-    bool is_library; // a loop that is trusted to end
+    bool is_sure;           // every thread that may reach it does
+    bool is_aligned;        // whatever the launch and the arguments
+    bool is_one_of_several; // that one instruction makes, since its pointer can lead to several buffers
+    bool is_library;        // a loop that is trusted to end
     atomic_form form;
     uint32_t steps;        // for SITE_STALL, of one round of its loop
     program_reason reason; // for which it is lost, or else may not be reached

@@ -118,6 +118,7 @@ def test_aligned_neighbours_in_shared_memory_merge(server, statement, accesses):
     [
         ("atomicAdd(x, t)", 32),
         ("atomicAdd(&x[t / 2], t)", 4),
+        ("atomicAdd(&x[t % 4], t)", 8),
         ("atomicAdd(table, t)", 1),
         ("atomicAdd(&bins[t / 4], t)", 4),
         ("atomicAdd(&bins[t / 4], 1)", 1),
@@ -134,6 +135,10 @@ def test_what_a_profiler_would_count_otherwise_is_said(server):
     assert [(each["line"], "printf" in each["message"]) for each in reply["uncounted"]] == [(5, True)]
     _, sites = ask_of_a_warp(server, "for (int i = 0; i < t; i++) x[i] = n")
     assert sites and all("unrolls" in site["note"] for site in sites)
+    _, sites = ask_of_a_warp(server, "for (int i = 0; i < bins[3]; i++) table[t] += s[t + 32 * i] * x[i]")
+    assert any("first rounds" in site.get("note", "") for site in sites)
+    _, sites = ask_of_a_warp(server, "s[t] = (t % 2 ? x : (float *)table)[t]")
+    assert ["several buffers" in site["note"] for site in sites if site["kind"] == "load"] == [True, True]
 
 
 def total(reply, space, field):
@@ -153,6 +158,31 @@ def test_padding_gains_what_the_advice_says(server):
         (True, True)
     ]
     assert advice_of(after) == []
+
+
+def test_padding_is_for_the_rows_and_not_for_a_stride_of_several(server):
+    source = TILE.replace("[32][%d]", "[64][%d]").replace("tile[threadIdx.x][", "tile[2 * threadIdx.x][")
+    before, after = (
+        ask(server, grid=1, block=[32, 32], source=source % width, args=MATRICES) for width in (32, 33)
+    )
+    (advice,) = advice_of(before)
+    assert "from 32 to 33 elements" in advice
+    assert advice.endswith(f"to {total(after, 'shared', 'wavefronts')}.")
+
+
+@pytest.mark.parametrize(
+    ("block", "index", "words"),
+    [
+        ([1, 256], "threadIdx.y * 1024", "4096 bytes apart"),
+        (256, "threadIdx.x / 2 * 64", "scattered"),
+        (256, "threadIdx.x * threadIdx.x * 5 % 1021", "scattered"),
+        (256, "threadIdx.x + 1", "A fixed shift"),
+        ([5, 32], "threadIdx.y * 101 + threadIdx.x", "each row of the block"),
+        (256, "3 * threadIdx.x", "an array for each member, the sectors of index fall from 96 to 32"),
+    ],
+)
+def test_advice_names_the_pattern_that_is_there(server, block, index, words):
+    assert [words in advice for advice in advice_of(ask(server, grid=1, block=block, index=index))] == [True]
 
 
 def test_swapping_axes_gains_what_the_advice_says(server):
@@ -189,6 +219,18 @@ def test_a_huge_launch_is_sampled_and_says_so(server):
         "sectors": 32 * 10**9,
         "ideal_sectors": 32 * 10**9,
     }
+
+
+def test_a_sample_neither_inflates_nor_hides_what_one_block_does(server):
+    source = """__global__ void k(float *x) {
+  x[blockIdx.x * 256 + threadIdx.x] = 0;
+  if (blockIdx.x == 0) atomicAdd(&x[threadIdx.x], 1);
+  if (blockIdx.x == gridDim.x - 1) atomicExch(&x[threadIdx.x], 2);
+  if (blockIdx.x == 5) x[threadIdx.x + 256] = 3;
+}"""
+    reply = ask(server, grid=2**22, block=256, source=source, args=[{"length": 2**30}])
+    assert {site["line"]: site["requests"] for site in reply["sites"]} == {2: 2**25, 3: 8, 4: 8}
+    assert [each["line"] for each in reply["uncounted"]] == [5]
 
 
 @pytest.mark.parametrize(

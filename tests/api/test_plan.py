@@ -75,7 +75,7 @@ def test_the_last_threads_of_a_huge_plan(server, extent, block, folded, kind):
         ({"extent": [10]}, [32, 1, 1]),
         ({"extent": [1024, 1024]}, [32, 8, 1]),
         ({"extent": [3, 6400]}, [4, 64, 1]),
-        ({"extent": [1, 1, 6400]}, [1, 4, 64]),
+        ({"extent": [1, 1, 6400]}, [1, 1, 64]),
         ({"extent": [10**6], "shared_bytes": 100_000}, [1024, 1, 1]),
     ],
 )

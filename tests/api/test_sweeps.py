@@ -48,6 +48,13 @@ SUBJECTS = {
     "may_write": kernel("if (x[i] > 0) x[i] = 0;", 40, 100, 4000, expect="one_to_one"),
     "adds_in_a_loop": kernel("for (int j = 0; j <= i % 5; j++) x[i] += 1;", 40, 100, 4000),
     "shuffles": kernel("x[__shfl_down_sync(~0u, i, 3) + __popc(__ballot_sync(~0u, i % 3))] = 1;", 40, 75, 3000),
+    "shuffles_from_a_halted_lane": kernel(
+        "int t = threadIdx.x, q = 10 / (t - 3), j = 0;\nfor (; j < (t == 3 || t == 40 ? 9 : 2); j++) x[i] = q;\n"
+        "x[__shfl_sync(~0u, j, 3) + i - 9] = 1;",
+        2,
+        64,
+        2000,
+    ),
     "local_array": kernel(
         "int a[9];\nfor (int j = 0; j < 9; j++) a[j * 2 % 9] = i + j;\nx[a[i % 10]] = 1;", 40, 100, 4000
     ),

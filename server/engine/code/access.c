@@ -57,13 +57,28 @@ static void add_obstacle(examiner *job, const program_site *site, visit_fault ha
     LIST_ADD(&job->about->memory, job->study.report->obstacles, (access_obstacle){site->line, found.message});
 }
 
+static void add_remark(examiner *job, uint64_t key, uint32_t line, const char *message) {
+    if (!(*keymap_at(&job->about->memory, &job->known, visit_mix(~key, line)))++)
+        LIST_ADD(&job->about->memory, job->study.report->obstacles, (access_obstacle){line, message});
+}
+
 static void add_library_call(examiner *job, uint32_t line, const char *name) {
-    arena *memory = &job->about->memory;
-    if (!(*keymap_at(memory, &job->known, visit_mix(line, (uintptr_t)name)))++)
-        LIST_ADD(
-            memory, job->study.report->obstacles,
-            (access_obstacle){
-                line, arena_print(memory, "The accesses that %s makes for itself are not counted.", name)});
+    add_remark(
+        job, (uintptr_t)name, line,
+        arena_print(&job->about->memory, "The accesses that %s makes for itself are not counted.", name));
+}
+
+// The accesses that have no row, but that a block outside the sample might make.
+static void add_unsampled(examiner *job) {
+    const program *code = job->study.run.code;
+    LIST_EACH(site, code->sites)
+    if (site_is_access(site) && job->study.plan.sites[site->access.id] && site_node(code, site)->varies &&
+        !*known_like(job, site))
+        add_remark(job, site->access.buffer, site->line,
+                   arena_print(&job->about->memory,
+                               "No block of the sample makes this access to %s, but another may. A smaller "
+                               "grid is counted whole.",
+                               code->buffers.items[site->access.buffer].name));
 }
 
 static bool can_part_in_a_loop(const program *code, const program_site *site) {
@@ -80,6 +95,11 @@ static const char *note_on(const examiner *job, const program_site *site, const 
     if (how->is_shared && site->form == ATOMIC_WIDE_OR_REAL)
         return "The assembler may make this atomic a loop that tries until it succeeds. One try is counted.";
 
+    if (site->is_one_of_several)
+        return "This instruction's pointer can lead to several buffers. A warp's request is counted once for "
+               "each that it uses.";
+    if ((counts->doubts & TRAFFIC_MAY_NOT_HAPPEN) && site_node(job->study.run.code, site)->loop)
+        return "If unknown data decides how often this loop runs, only its first rounds are counted.";
     if ((counts->doubts & TRAFFIC_LACKS_LANES) && can_part_in_a_loop(job->study.run.code, site))
         return "Some lanes sit out rounds of this loop. If the assembler unrolls it, the others are grouped "
                "differently, which can add requests.";
@@ -100,8 +120,8 @@ static void add_to_row(examiner *job, const program_site *site, site_traffic cou
     site_traffic *all = &row->traffic;
     row->note = row->note ? row->note : note_on(job, site, &counts);
 
-    if (counts.actual - counts.ideal >= all->actual - all->ideal) // the strides that tell the most
-        memcpy(all->strides, counts.strides, sizeof all->strides);
+    if (counts.actual - counts.ideal >= all->actual - all->ideal) // the pattern that tells the most
+        all->pattern = counts.pattern;
     traffic_add(all, &counts);
 }
 
@@ -130,7 +150,7 @@ static void examine(void *context) {
     study->plan = traffic_prepare(&study->run, study->sites);
     study->report->sampled_blocks = study->plan.sampled_blocks;
     site_traffic *counts = traffic_count(&study->plan, study->sites);
-    traffic_find_strides(&study->run, study->sites, counts);
+    traffic_find_patterns(&study->run, study->sites, counts);
     LIST_EACH(site, code->sites) {
         const site_traffic *own = &counts[site->access.id];
         study->sites[site->access.id].is_counted = own->requests > 0;
@@ -141,6 +161,8 @@ static void examine(void *context) {
         if (site->access.kind == SITE_GRID_SYNC)
             add_library_call(job, site->line, "a grid's sync");
     }
+    if (study->plan.sampled_blocks)
+        add_unsampled(job);
     LIST_EACH(call, code->calls)
     add_library_call(job, call->line, call->name);
 

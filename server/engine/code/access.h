@@ -19,7 +19,7 @@ typedef struct {
     site_arrangement how;
     site_traffic traffic;
     const char *advice; // or NULL
-    const char *note;   // on how the assembler changes these accesses, or NULL
+    const char *note;   // on why a profiler may count otherwise, or NULL
 } access_row;
 
 // What could not be counted.

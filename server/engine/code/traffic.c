@@ -6,8 +6,8 @@ enum { MOST_EXACT_WORK = 1 << 27, SAMPLED_WORK = 1 << 25, FEWEST_SAMPLED = 16 };
 
 typedef struct {
     pass base;
-    site_arrangement *sites; // as they are counted in this pass
-    uint64_t stride, items;
+    site_arrangement *sites;     // as they are counted in this pass
+    uint64_t stride, first, end; // the last two are items
     traffic_sums *sums;
     visit_fault *hazards;
     uint64_t effort;
@@ -105,7 +105,7 @@ static void collect_sweep(sweep *self) {
 static bool count_on_gpu(meter *job, const bool *sites) {
     inquiry *run = job->base.run;
     uint8_t *roles = sweep_choose_roles(run);
-    meter_sweeper own = {{run, "traffic", sites, roles, 0, job->items, .effort = 3,
+    meter_sweeper own = {{run, "traffic", sites, roles, job->first, job->end, .effort = 3,
                           .is_scattered = job->stride != 1, .gauge_count = run->code->sites.count,
                           .prepare = prepare_sweep, .collect = collect_sweep},
                          job};
@@ -140,21 +140,21 @@ void traffic_add(site_traffic *all, const site_traffic *part) {
     visit_note(&all->hazard, part->hazard);
 }
 
-// Counts over `items` blocks that stand for the launch.
-static void measure(const traffic_plan *plan, const site_arrangement *sites, bool varying, uint64_t stride,
-                    uint64_t items, site_traffic *counts) {
+// Counts over some items, which stand for so many blocks.
+static void measure(const traffic_plan *plan, const site_arrangement *sites, bool varying, meter job,
+                    uint64_t blocks, site_traffic *counts) {
     inquiry *run = plan->run;
-    meter job = {.stride = stride, .items = items};
     if (open_meter(&job, run, sites, varying) && !count_on_gpu(&job, plan->sites))
-        pass_run(&job.base, 0, items);
-    double weight = (double)run->blocks / (double)items;
+        pass_run(&job.base, job.first, job.end);
+    double weight = (double)blocks / (double)(job.end - job.first);
     for (uint32_t id = 0; id < run->code->sites.count; id++) {
         const traffic_sums sums = job.sums[id];
         traffic_add(&counts[id], &(site_traffic){(double)sums.requests * weight, (double)sums.actual * weight,
                                                  (double)sums.ideal * weight, .hazard = job.hazards[id],
                                                  .doubts = sums.doubts});
         if (sums.requests)
-            counts[id].telling_block = traffic_block_of(traffic_item_of(sums.best_rank), stride, run->blocks);
+            counts[id].telling_block =
+                traffic_block_of(traffic_item_of(sums.best_rank), job.stride, run->blocks);
     }
     inquiry_end_stage(run);
 }
@@ -186,8 +186,16 @@ static uint64_t scattering_stride(uint64_t blocks) {
 site_traffic *traffic_count(const traffic_plan *plan, const site_arrangement *sites) {
     const inquiry *run = plan->run;
     site_traffic *counts = ARENA_NEW(&run->about->memory, site_traffic, run->code->sites.count);
-    measure(plan, sites, false, 1, 1, counts);
-    measure(plan, sites, true, plan->sampled_blocks ? scattering_stride(run->blocks) : 1,
-            plan->sampled_blocks ? plan->sampled_blocks : run->blocks, counts);
+    uint64_t blocks = run->blocks;
+    measure(plan, sites, false, (meter){.stride = 1, .end = 1}, blocks, counts);
+    if (!plan->sampled_blocks) {
+        measure(plan, sites, true, (meter){.stride = 1, .end = blocks}, blocks, counts);
+        return counts;
+    }
+    // The first and the last block often do what no other does, so they stand only for themselves.
+    measure(plan, sites, true, (meter){.stride = blocks - 1, .end = 2}, 2, counts);
+    measure(plan, sites, true,
+            (meter){.stride = scattering_stride(blocks), .first = 1, .end = plan->sampled_blocks - 1},
+            blocks - 2, counts);
     return counts;
 }

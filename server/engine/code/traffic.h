@@ -5,15 +5,22 @@
 #include "core/traffic.h"
 #include "engine/code/pass.h"
 
+// How the threads of one block spread over memory at a site.
+typedef struct {
+    int64_t strides[2]; // bytes from a thread to its neighbour in x and in y; else 0
+    bool is_uneven;     // many neighbours in x are not so far apart
+    bool has_repeats;   // lanes of a warp share an address
+} site_pattern;
+
 typedef struct {
     double requests, actual, ideal;
     uint64_t telling_block; // the first that has one of its fullest requests
-    int64_t strides[2];     // bytes from a thread to its neighbour in x and in y, there; else 0
+    site_pattern pattern;   // there
     visit_fault hazard;     // of a site that is one
     uint64_t doubts;        // as in traffic_sums
 } site_traffic;
 
-// Adds the counts, and leaves the strides.
+// Adds the counts, and leaves the pattern.
 void traffic_add(site_traffic *all, const site_traffic *part);
 
 typedef struct {
@@ -28,7 +35,7 @@ traffic_plan traffic_prepare(inquiry *run, const site_arrangement *sites);
 // One for each site, in the subject's memory. Hazards are noted if they are counted.
 site_traffic *traffic_count(const traffic_plan *plan, const site_arrangement *sites);
 
-// strides.c: adds the strides to such counts.
-void traffic_find_strides(inquiry *run, const site_arrangement *sites, site_traffic *counts);
+// patterns.c: adds the patterns to such counts.
+void traffic_find_patterns(inquiry *run, const site_arrangement *sites, site_traffic *counts);
 
 #endif

@@ -101,6 +101,7 @@ static node_id access_object(translator *t, const access_request *wanted, uint32
                                         .kind = (uint8_t)wanted->kind,
                                         .width = (uint8_t)bits_trailing_zeros(bytes)},
                              .is_volatile = wanted->is_volatile,
+                             .is_one_of_several = !is_only,
                              .form = wanted->form};
         site_add(t, site, offset.node, graph_and(g, hits, graph_not(g, offset.unknown)));
         add_lost(t, wanted, target.buffer, offset.unknown, offset.reason);
