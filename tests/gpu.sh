@@ -44,7 +44,7 @@ suite() {
 }
 
 sanitizer() {
-    local sanitize="compute-sanitizer --error-exitcode 9"
+    local sanitize="compute-sanitizer --error-exitcode 9 --max-connections 100" # each process needs a port
     export GRIDLENS_TEST_MUTATIONS=1000 GRIDLENS_TEST_DECIMALS=50000
     # shellcheck disable=SC2086
     for tool in "memcheck --leak-check full" racecheck synccheck; do

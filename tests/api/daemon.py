@@ -102,6 +102,17 @@ class Daemon:
         raise AssertionError(f"still held: {state}")
 
 
+def daemon_under(pid):
+    """The topmost gridlensd from this process down. A tool that starts it passes no signal on."""
+    if Path(f"/proc/{pid}/comm").read_text().strip() == "gridlensd":
+        return pid
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with contextlib.suppress(OSError):  # it has just ended, or has no daemon under it
+            if f"\nPPid:\t{pid}\n" in status.read_text(errors="replace"):
+                return daemon_under(int(status.parent.name))
+    raise ProcessLookupError(pid)
+
+
 @contextlib.contextmanager
 def running(*flags, env=None, listen=("--listen", "127.0.0.1:0")):
     """A clean exit also shows that the sanitizers, if the build has them, found nothing."""
@@ -117,8 +128,11 @@ def running(*flags, env=None, listen=("--listen", "127.0.0.1:0")):
             yield daemon
             if process.poll() is None:
                 daemon.wait_until_idle()
-                process.send_signal(signal.SIGTERM)
+                os.kill(daemon_under(process.pid), signal.SIGTERM)
             assert process.wait(60) == 0
         finally:
+            if process.poll() is None:
+                with contextlib.suppress(OSError):
+                    os.kill(daemon_under(process.pid), signal.SIGKILL)
             process.kill()
             print(process.stderr.read())
