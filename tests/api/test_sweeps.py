@@ -1,5 +1,7 @@
 """Users' code on the GPU against the CPU: every count, witness, message and row must be the same."""
 
+import concurrent.futures
+
 import pytest
 from daemon import running
 from test_check import FOLDED, OWN_INDEX, SCATTERED, repeat
@@ -123,3 +125,12 @@ def test_auto_takes_the_gpu_only_for_a_large_launch(server, gpu):
 def test_the_gpu_compiles_once_for_any_small_launch(server, gpu):
     assert server.call("/v1/check", repeat(1), backend="gpu").json["verdict"] == "ok"
     assert "compile_ms" not in server.call("/v1/check", repeat(1, grid=77), backend="gpu").json["timings"]
+
+
+def test_the_gpu_sweeps_for_many_clients_at_once(server, gpu):
+    def ask(number):
+        request = SUBJECTS["large_row_major"] | {"index": f"y * 2048 + x + {number % 3 + 1}"}
+        return server.call("/v1/check", request, backend="gpu").json["buffers"]["index"]["out_of_bounds"]
+
+    with concurrent.futures.ThreadPoolExecutor(12) as clients:
+        assert list(clients.map(ask, range(36))) == [1, 2, 3] * 12

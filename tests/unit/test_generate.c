@@ -46,7 +46,7 @@ static void assemble_lockstep(void *about) {
 
 static void assert_succeeds(void (*steps)(void *about)) {
     work job = {0};
-    subject about = {&job, .launch = {{1, 1, 1}, {1, 1, 1}}};
+    subject about = {&job, .launch = {.grid = {1, 1, 1}, .block = {1, 1, 1}}};
     problem fault;
     if (!arena_try(&about.memory, steps, &about, &fault))
         fail_msg("%s", fault.detail);

@@ -87,10 +87,10 @@ void sweep_choose_walk(const sweep *wanted, kernel_design *design) {
     uint64_t strides[WALK_AXES] = {0};
     if (design->is_walk && guide && layout_threads(&run->setting.launch) >= FEWEST_TO_ORDER)
         measure_strides(run, design->steps, guide, strides);
-    for (uint8_t axis = 0; axis < WALK_AXES; axis++) {
+    for (unsigned axis = 0; axis < WALK_AXES; axis++) {
         unsigned place = 0;
-        for (uint8_t other = 0; other < WALK_AXES; other++)
+        for (unsigned other = 0; other < WALK_AXES; other++)
             place += strides[other] < strides[axis] || (strides[other] == strides[axis] && other < axis);
-        design->order[place] = axis;
+        design->order[place] = (uint8_t)axis;
     }
 }

@@ -160,14 +160,15 @@ static void measure(const traffic_plan *plan, const site_arrangement *sites, boo
 }
 
 traffic_plan traffic_prepare(inquiry *run, const site_arrangement *sites) {
-    uint64_t effort = axes_volume(run->setting.launch.block);
+    uint64_t effort = 1;
     for (uint64_t i = 0; i < 2 && run->blocks > FEWEST_SAMPLED; i++) {
         meter job = {.stride = i ? run->blocks / 2 : 1};
         if (open_meter(&job, run, sites, true))
             pass_run(&job.base, i, i + 1);
-        effort = MAX(effort, job.effort);
+        effort = number_max(effort, job.effort);
         inquiry_end_stage(run);
     }
+    effort = number_max(effort, axes_volume(run->setting.launch.block));
     bool *counted = ARENA_NEW(&run->about->memory, bool, run->code->sites.count);
     for (uint32_t id = 0; id < run->code->sites.count; id++)
         counted[id] = sites[id].is_counted;
