@@ -8,6 +8,7 @@ MAKEFLAGS += --no-print-directory
 FILES = git ls-files -co --exclude-standard
 CHECKED := -DGRIDLENS_TESTS=ON -DCMAKE_CUDA_ARCHITECTURES=75
 SANITIZED := $(CHECKED) -DGRIDLENS_SANITIZE=address,undefined
+TRIALS = PYTHONPATH=tests/api $(PYTHON) -m trials
 
 # $(call compile,FOLDER,CMAKE OPTIONS)
 compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_CUDA_COMPILER="$$($(DEPENDENCIES) nvcc)" $(2) && \
@@ -17,7 +18,7 @@ compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_CUDA_COMPILER="$$($(DEP
 check = for program in $(1)/test_*; do $$program || exit 1; done; \
 	GRIDLENSD=$(1)/gridlensd $(PYTHON) -m pytest -q tests/api
 
-.PHONY: build build-tests run test test-gpu lint bench compare clean
+.PHONY: build build-tests run test test-gpu lint bench trials compare clean
 
 build:
 	@$(DEPENDENCIES) build
@@ -56,6 +57,17 @@ bench:
 	@$(call compile,build,-DGRIDLENS_BENCH=ON -Dsimdjson_DIR=$(CURDIR)/.deps/bench/lib/cmake/simdjson)
 	$(BENCH_PYTHON) tests/bench/run.py $(PARTS)
 
+# `make trials PARTS="flood killed"` runs some of them. Without PARTS, the sanitizers and fuzzers follow.
+trials: build-tests
+	$(TRIALS) $(PARTS)
+ifndef PARTS
+	@$(call compile,build-sanitized,$(SANITIZED))
+	GRIDLENS_BUILD=build-sanitized CUDA_VISIBLE_DEVICES= ASAN_OPTIONS=protect_shadow_gap=0 $(TRIALS) allocations
+	@$(call compile,build-thread,$(CHECKED) -DGRIDLENS_SANITIZE=thread)
+	GRIDLENS_BUILD=build-thread CUDA_VISIBLE_DEVICES= $(TRIALS) --quick mixed flood stalled
+	tests/fuzz/run.sh
+endif
+
 # Beside NVIDIA's own tools. Needs a GPU, compute-sanitizer and ncu. Each part runs even if another fails.
 compare: build
 	@$(DEPENDENCIES) test
@@ -66,4 +78,4 @@ compare: build
 	exit $$status
 
 clean:
-	rm -rf build build-sanitized build-lint
+	rm -rf build build-sanitized build-thread build-lint

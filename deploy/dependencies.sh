@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Installs what is missing for building, testing, fuzzing, linting or benchmarking, on Debian 12 and Ubuntu 24.04.
-# Usage: dependencies.sh build|test|fuzz|lint|bench   or   dependencies.sh nvcc   (prints the compiler's path)
+# Installs what is missing for building, testing, fuzzing, linting, benchmarking or validating deploy/, on Debian 12
+# and Ubuntu 24.04.
+# Usage: dependencies.sh build|test|fuzz|lint|bench|deploy   or   dependencies.sh nvcc   (prints the compiler's path)
 #
 # System packages come from apt. Anything from conda-forge goes into .deps/ in the checkout.
 set -euo pipefail
@@ -92,13 +93,22 @@ install_cuda() {
     fi
 }
 
+# Unpacked and not installed, because the package would start a Prometheus server.
+unpack_promtool() {
+    [ ! -x "$deps/promtool/usr/bin/promtool" ] || return 0
+    mkdir -p "$deps/promtool"
+    as_root apt-get update -qq || true
+    (cd "$deps/promtool" && apt-get download -qq prometheus && dpkg-deb -x prometheus_*.deb . && rm prometheus_*.deb)
+}
+
 case ${1:-} in
 nvcc) find_nvcc || fail "there is no CUDA compiler of version $oldest_cuda or later with NVRTC." ;;
 build)
-    install_packages build-essential cmake pkgconf python3 libmicrohttpd-dev libjansson-dev libseccomp-dev uthash-dev
+    install_packages build-essential cmake pkgconf python3 libmicrohttpd-dev libgnutls28-dev libjansson-dev \
+        libseccomp-dev uthash-dev
     install_cuda
     ;;
-test) install_packages curl libcmocka-dev python3-numpy python3-pytest ;;
+test) install_packages curl haproxy libcmocka-dev openssl python3-numpy python3-pytest ;;
 fuzz) install_packages clang-14 libclang-rt-14-dev ;;
 lint)
     install_packages clang-format-14 clang-tidy-14 git mypy shellcheck
@@ -111,5 +121,10 @@ bench)
     if nvidia-smi -L >/dev/null 2>&1; then cupy=(cupy); fi
     install_environment bench python=3.12 fastapi-core orjson uvicorn httptools uvloop numpy simdjson "${cupy[@]}"
     ;;
-*) fail "usage: dependencies.sh build|test|fuzz|lint|bench|nvcc" ;;
+deploy)
+    install_packages curl haproxy openssl shellcheck systemd
+    unpack_promtool
+    install_environment kubernetes etcd kubernetes-client kubernetes-server
+    ;;
+*) fail "usage: dependencies.sh build|test|fuzz|lint|bench|deploy|nvcc" ;;
 esac

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/names.h"
+#include "http/guard.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -20,14 +21,25 @@ struct flag {
     bool (*read)(const flag *self, const char *text, problem *fault);
     void *target;
     uint64_t highest;
+    const char *const *choices;
 };
 
-enum { OWN_FLAGS = 6, FLAG_COUNT = OWN_FLAGS + LIMIT_COUNT };
+enum { OWN_FLAGS = 14, FLAG_COUNT = OWN_FLAGS + LIMIT_COUNT };
 
 static bool read_text(const flag *self, const char *text, problem *fault) {
     (void)fault;
     *(const char **)self->target = text;
     return true;
+}
+
+static bool read_choice(const flag *self, const char *text, problem *fault) {
+    int found = *(int *)self->target = names_find_choice(self->choices, text, strlen(text));
+    if (found >= 0)
+        return true;
+    problem_set(fault, PROBLEM_INVALID_REQUEST, "%s", self->choices[0]);
+    for (const char *const *choice = self->choices + 1; *choice; choice++)
+        problem_add(fault, "%s %s", choice[1] ? "," : " or", *choice);
+    return false;
 }
 
 // Sizes may end in K, M, G or T, with B or iB if one likes. All are powers of 1024.
@@ -72,8 +84,8 @@ static bool read_devices(const flag *self, const char *text, problem *fault) {
 static bool read_origins(const flag *self, const char *text, problem *fault) {
     for (const char *at = text; *(at += strspn(at, ", "));) {
         size_t length = strcspn(at, ", ");
-        size_t host = strncasecmp(at, "http://", 7) == 0 ? 7 : strncasecmp(at, "https://", 8) == 0 ? 8 : length;
-        if (host == length || host + strcspn(at + host, "/*, ") < length - (at[length - 1] == '/'))
+        size_t host = guard_scheme_length(at);
+        if (host == 0 || host == length || host + strcspn(at + host, "/*, ") < length - (at[length - 1] == '/'))
             return problem_set(
                 fault, PROBLEM_INVALID_REQUEST,
                 "origins with no path or wildcard, such as http://localhost:5173,https://lab.example");
@@ -83,25 +95,44 @@ static bool read_origins(const flag *self, const char *text, problem *fault) {
 }
 
 static void list_flags(flag flags[FLAG_COUNT], options *chosen) {
+    static const char *const no_or_yes[] = {"no", "yes", NULL}, *const logged[] = {"all", "failed", "none",
+                                                                                   NULL};
     const flag own[OWN_FLAGS] = {
-        {"listen", "address", "where to listen, on loopback; port 0 takes a free one", chosen->listen,
-         read_text, (void *)&chosen->listen, 0},
+        {"listen", "address",
+         "where to listen: HOST:PORT or unix:PATH, with commas between; port 0 takes a free one",
+         chosen->listen, read_text, .target = (void *)&chosen->listen},
         {"devices", "list", "the GPUs to use: all, none, or numbers such as 0,2", "all", read_devices,
-         &chosen->devices, 0},
+         .target = &chosen->devices},
         {"contexts", "contexts", "pieces of work on each GPU at once", NULL, read_number, &chosen->contexts,
-         256},
+         .highest = 256},
         {"threads", "threads", "threads for connections, and as many for computing", NULL, read_number,
-         &chosen->threads, 1024},
-        {"timeout", "seconds", "how long a connection may stay silent", NULL, read_number, &chosen->timeout_s,
-         86400},
+         &chosen->threads, .highest = 1024},
+        {"timeout", "seconds", "how long a connection may stay silent, or fall behind --min-rate", NULL,
+         read_number, &chosen->timeout_s, .highest = 86400},
+        {"min-rate", "bytes", "what a client must send or read each second", NULL, read_number,
+         &chosen->least_rate, .highest = 1 << 30},
         {"allow-origin", "list", "sites whose pages may call the server, with commas between", "none",
-         read_origins, (void *)&chosen->allowed_origins, 0},
+         read_origins, .target = (void *)&chosen->allowed_origins},
+        {"tokens", "file", "the users' tokens, read again on SIGHUP; needed beyond loopback", "none", read_text,
+         .target = (void *)&chosen->tokens},
+        {"new-token", "user", "add a token for this user to --tokens, print it, and exit", "none", read_text,
+         .target = (void *)&chosen->new_user},
+        {"tls-cert", "file", "the certificate and its chain, in PEM, to serve HTTPS", "none", read_text,
+         .target = (void *)&chosen->tls_certificate},
+        {"tls-key", "file", "the certificate's private key, in PEM", "none", read_text,
+         .target = (void *)&chosen->tls_key},
+        {"drain", "seconds", "how long requests under way may go on after SIGTERM or a GPU's fault", NULL,
+         read_number, &chosen->drain_s, .highest = 86400},
+        {"restart", "choice", "yes for a supervisor that replaces the serving process, no for one process",
+         "yes", read_choice, &chosen->restarts, .choices = no_or_yes},
+        {"request-log", "choice", "which requests get a line on standard error: all, failed or none", "all",
+         read_choice, &chosen->request_log, .choices = logged},
     };
     memcpy(flags, own, sizeof own);
     for (int id = 0; id < LIMIT_COUNT; id++) {
         limit *each = &limits[id];
         flags[OWN_FLAGS + id] =
-            (flag){each->flag, each->unit, each->help, NULL, read_number, &each->value, each->highest};
+            (flag){each->flag, each->unit, each->help, NULL, read_number, &each->value, each->highest, NULL};
     }
 }
 
@@ -172,12 +203,25 @@ static options_outcome read_arguments(int argc, char **argv, const flag flags[FL
     return optind < argc ? refuse_argument(flags, argv[optind], false) : OPTIONS_RUN;
 }
 
+static bool go_together(const options *chosen) {
+    if (chosen->new_user && !chosen->tokens)
+        log_line("--new-token needs --tokens, the file to add it to");
+    else if (!chosen->tls_certificate != !chosen->tls_key)
+        log_line("TLS needs both --tls-cert and --tls-key");
+    else
+        return true;
+    return false;
+}
+
 options_outcome options_read(int argc, char **argv, options *chosen) {
     *chosen = (options){.listen = "127.0.0.1:8470",
                         .devices = {.all = true},
                         .contexts = 8,
                         .threads = machine_cores(),
-                        .timeout_s = 60};
+                        .timeout_s = 60,
+                        .least_rate = 1024,
+                        .drain_s = 3,
+                        .restarts = true};
     limits[LIMIT_HOST_MEMORY].value = machine_memory_bytes() / 2;
     flag flags[FLAG_COUNT];
     list_flags(flags, chosen);
@@ -190,5 +234,5 @@ options_outcome options_read(int argc, char **argv, options *chosen) {
                      : inherited && *inherited && !apply(&flags[i], inherited, "", variable))
             outcome = OPTIONS_BAD;
     }
-    return outcome;
+    return outcome != OPTIONS_RUN || go_together(chosen) ? outcome : OPTIONS_BAD;
 }

@@ -5,9 +5,11 @@
 #include "engine/backends.h"
 
 typedef struct {
-    const char *listen, *allowed_origins;
+    const char *listen, *allowed_origins, *tokens, *new_user, *tls_certificate, *tls_key;
     device_list devices;
-    uint64_t contexts, threads, timeout_s;
+    uint64_t contexts, threads, timeout_s, least_rate, drain_s;
+    int restarts;    // or else there is no supervisor
+    int request_log; // a record_choice
 } options;
 
 typedef enum { OPTIONS_RUN, OPTIONS_DONE, OPTIONS_BAD } options_outcome;

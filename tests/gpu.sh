@@ -49,7 +49,7 @@ sanitizer() {
     for tool in "memcheck --leak-check full" racecheck synccheck; do
         for program in backends mutations decimals; do start quietly $sanitize --tool $tool "$build/test_$program"; done
     done
-    start quietly api_tests "$sanitize --leak-check full" tests/api -k "gpu and not silently and not auto"
+    start quietly api_tests "env GRIDLENS_RESTART=no $sanitize --leak-check full" tests/api -k "gpu and not silently and not auto"
     finish
     unset GRIDLENS_TEST_MUTATIONS GRIDLENS_TEST_DECIMALS
 }

@@ -1,4 +1,4 @@
-// The GPUs and their contexts. Open and close on one thread; everything else may be called from any.
+// The GPUs and their contexts. Open and close them while no other thread uses them; the rest is for any thread.
 #ifndef GRIDLENS_POOL_POOL_H
 #define GRIDLENS_POOL_POOL_H
 
@@ -51,6 +51,10 @@ void pool_close(pool_device *device);
 pool_status pool_describe(pool_device *device);
 bool pool_is_healthy(const pool_device *device);
 
+// Lets this thread pass the others that wait for a context, and use one that is kept for such threads, whose
+// kernels go first.
+void pool_mark_thread_urgent(void);
+
 // Waits for a context and makes its device the thread's current one.
 pool_context *pool_acquire(pool_device *device);
 
@@ -60,6 +64,10 @@ cudaError_t pool_release(pool_device *device, pool_context *context, cudaError_t
 // Device memory from a cache, usable on any stream at once. Free it only when no stream is using it.
 cudaError_t pool_allocate(pool_device *device, size_t bytes, void **memory);
 void pool_free(pool_device *device, void *memory);
+
+// Call it every second or so. If the cache has not been used since the last call, most of it goes back to the
+// card, and a fault that no request has met yet is noticed.
+void pool_tidy(pool_device *device);
 
 // Pins the process's one region of host memory that kernels on every device can read and write. Gives NULL if
 // that fails. It lasts until pool_unpin.

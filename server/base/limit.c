@@ -23,6 +23,13 @@ limit limits[LIMIT_COUNT] = {
                            "host memory of all requests; half of the host's or cgroup's", 1ULL << 50, 0},
     [LIMIT_DEVICE_MEMORY] = {"max-device-memory", "device_memory_percent", "percent",
                              "each GPU's memory, for all requests", 100, 25},
+    [LIMIT_CONNECTIONS] = {"max-connections", "connections", "connections", "open connections", 1 << 20, 4096},
+    [LIMIT_USER_REQUESTS] = {"max-user-requests", "user_requests", "requests", "one user's requests in flight",
+                             1 << 20, 64},
+    [LIMIT_USER_JOBS] = {"max-user-jobs", "user_jobs", "jobs",
+                         "one user's checks, compiles and probes at once; more wait their turn", 1 << 20, 4},
+    [LIMIT_USER_MEMORY] = {"max-user-memory", "user_memory_percent", "percent",
+                           "one user's part of the limits on host and device memory", 100, 50},
 };
 
 bool limit_explain(problem *fault, limit_id id) {

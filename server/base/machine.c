@@ -54,6 +54,15 @@ uint64_t machine_memory_bytes(void) {
     return bytes;
 }
 
+uint64_t machine_resident_bytes(void) {
+    char text[128];
+    FILE *file = fopen("/proc/self/statm", "re");
+    const char *second = file && fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
+    if (file)
+        fclose(file);
+    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}
+
 // The advice covers the whole mapping, because realloc must copy one that is split.
 void machine_prefer_huge_pages(void *allocated) {
     enum { HUGE_PAGE_BYTES = 2 << 20 };

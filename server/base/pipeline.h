@@ -1,5 +1,6 @@
 // Worker threads, and pipelines of tasks that run on them in any order and come back in the order they were
-// given. One thread at a time drives a pipeline.
+// given. One thread at a time drives a pipeline. A free worker goes to the user who has had the least of the
+// workers' time, and that user's pipelines take turns.
 #ifndef GRIDLENS_BASE_PIPELINE_H
 #define GRIDLENS_BASE_PIPELINE_H
 
@@ -16,12 +17,14 @@ typedef struct task {
     enum { TASK_WAITING, TASK_RUNNING, TASK_DONE } state;
     pipeline *line;
     struct task *next;
-    TAILQ_ENTRY(task) waiting;
 } task;
 
 // Starts zeroed.
 struct pipeline {
     task *oldest, *newest;
+    task *first_waiting; // those after it wait too
+    struct share *user;
+    TAILQ_ENTRY(pipeline) turn;
     size_t length;
     void (*wake)(void *context);
     void *wake_context;
@@ -30,6 +33,7 @@ struct pipeline {
 bool workers_start(unsigned count);
 void workers_stop(void); // once every pipeline is empty
 unsigned workers_count(void);
+size_t workers_waiting_tasks(void);
 
 // Hands a task to the workers.
 void pipeline_give(pipeline *line, task *work);

@@ -11,6 +11,7 @@
     X(MALFORMED_JSON, 400, "malformed_json")                                                                   \
     X(MALFORMED_NPY, 400, "malformed_npy")                                                                     \
     X(MALFORMED_REQUEST, 400, "malformed_request")                                                             \
+    X(UNAUTHORIZED, 401, "unauthorized")                                                                       \
     X(FORBIDDEN, 403, "forbidden")                                                                             \
     X(NOT_FOUND, 404, "not_found")                                                                             \
     X(METHOD_NOT_ALLOWED, 405, "method_not_allowed")                                                           \
@@ -19,6 +20,7 @@
     X(LAUNCH_LIMIT, 422, "launch_limit")                                                                       \
     X(COMPILE_ERROR, 422, "compile_error")                                                                     \
     X(TOO_MUCH_WORK, 422, "too_much_work")                                                                     \
+    X(OVER_SHARE, 429, "over_share")                                                                           \
     X(NO_GPU, 501, "no_gpu")                                                                                   \
     X(UNAVAILABLE, 503, "unavailable")
 

@@ -2,12 +2,15 @@
 
 #include "base/log.h"
 #include "base/pipeline.h"
+#include "base/share.h"
 #include "base/slab.h"
 #include "kernels/kernels.h"
 
 #include <stdio.h>
 
 enum { PINNED_SLABS = 80 };
+
+_Static_assert((int)BACKENDS_MOST_GPUS < (int)SHARE_BUDGETS, "a share counts the host and each GPU");
 
 // About what the launches and waits of a small job cost. Less work than this is done sooner on the
 // CPU.
@@ -32,7 +35,8 @@ static cudaError_t open_gpu(int ordinal, int contexts) {
     }
     pool_status status = pool_describe(device);
     gpu_memory[gpu_count] = (budget){.limit = LIMIT_DEVICE_MEMORY,
-                                     .capacity = status.memory_bytes / 100 * limit_of(LIMIT_DEVICE_MEMORY)};
+                                     .capacity = status.memory_bytes / 100 * limit_of(LIMIT_DEVICE_MEMORY),
+                                     .number = (unsigned)gpu_count + 1};
     backend *gpu = &gpus[gpu_count];
     *gpu = (backend){.run = &gpu_operations,
                      .device = device,
@@ -86,6 +90,18 @@ void backends_close(void) {
         pool_close(gpus[--gpu_count].device);
 }
 
+bool backends_have_faulted(void) {
+    for (size_t i = 0; i < gpu_count; i++)
+        if (!pool_is_healthy(gpus[i].device))
+            return true;
+    return false;
+}
+
+void backends_tidy(void) {
+    for (size_t i = 0; i < gpu_count; i++)
+        pool_tidy(gpus[i].device);
+}
+
 backend *backends_cpu(void) {
     return &cpu;
 }
@@ -114,7 +130,7 @@ backend *backends_choose(backend_choice choice, double cpu_us, problem *fault) {
     if (gpu_count > 0)
         problem_at(
             fault, PROBLEM_UNAVAILABLE, "/backend",
-            "Every GPU has faulted, and needs the server restarted. Until then use backend auto or cpu.");
+            "The GPU has faulted, and the server is starting afresh. Try again, or use backend auto or cpu.");
     else
         problem_at(fault, PROBLEM_NO_GPU, "/backend",
                    "This server has no GPU (%s). Use backend auto or cpu: the results are the same.",

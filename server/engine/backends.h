@@ -19,6 +19,12 @@ typedef struct {
 bool backends_open(const device_list *devices, int contexts);
 void backends_close(void);
 
+// Whether a GPU has had an error after which only a new process can use it.
+bool backends_have_faulted(void);
+
+// Calls pool_tidy for each GPU.
+void backends_tidy(void);
+
 backend *backends_cpu(void);
 size_t backends_gpu_count(void);
 backend *backends_gpu(size_t number);

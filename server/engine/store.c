@@ -62,10 +62,11 @@ bool store_move(store *values, backend *home, problem *fault) {
 }
 
 // Grows by half at least, so that all the copying stays in proportion to the final size. The likely size is
-// only the client's word, so it is trusted in proportion to what has arrived.
+// only the client's word, so it is trusted in proportion to what has arrived, and not at all when memory is
+// tight.
 static bool grow(store *values, uint64_t bytes, uint64_t likely, problem *fault) {
     problem refusal;
-    uint64_t trusted = MIN(likely, MAX(8 * bytes, TRUSTED_AT_ONCE));
+    uint64_t trusted = budget_is_tight(values->home->memory) ? 0 : MIN(likely, MAX(8 * bytes, TRUSTED_AT_ONCE));
     uint64_t ample = MAX(MAX(bytes, trusted), values->capacity + values->capacity / 2);
     if (resize(values, ample, &refusal))
         return true;

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { LONGEST_CLOSING_TEXT = 512 };
+enum { LONGEST_CLOSING_TEXT = 512, NARROW_WINDOW = 2 };
 
 struct stream_piece {
     task task;
@@ -118,7 +118,8 @@ static bool add_piece(stream *reply, void (*add)(pipeline *, task *), problem *f
 // When memory is short the window narrows, and only a reply with no piece at all fails.
 static bool fill_window(stream *reply, problem *fault) {
     problem refusal;
-    while (reply->next_list < reply->list_count && reply->line.length < work_backend(reply->job)->window)
+    size_t window = budget_is_tight(&host_budget) ? NARROW_WINDOW : work_backend(reply->job)->window;
+    while (reply->next_list < reply->list_count && reply->line.length < window)
         if (!add_piece(reply, pipeline_give, reply->line.length > 0 ? &refusal : fault))
             return reply->line.length > 0;
     return true;

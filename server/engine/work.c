@@ -2,12 +2,14 @@
 
 #include "base/clock.h"
 
+#include <math.h>
+
 const char *const work_phase_names[PHASE_COUNT] = {"queue", "decode", "compute", "encode"};
 
 atomic_bool work_is_stopping;
 
 void work_init(work *job) {
-    *job = (work){.started_at = clock_ms()};
+    *job = (work){.started_at = clock_ms(), .deadline = INFINITY};
     store_init(&job->values);
 }
 
@@ -45,6 +47,17 @@ bool work_place_on_gpu(work *job, problem *fault) {
     return work_place(job, 0, fault);
 }
 
+bool work_may_go_on(const work *job, double now, problem *fault) {
+    if (now > job->deadline)
+        return problem_set(
+            fault, PROBLEM_TOO_MUCH_WORK,
+            "The request did not end within its Request-Timeout of %g seconds. Allow it more, or "
+            "send it in smaller parts.",
+            (job->deadline - job->started_at) / 1000);
+    return !job->is_abandoned ||
+           problem_set(fault, PROBLEM_UNAVAILABLE, "The request was cancelled before its end. Try again.");
+}
+
 bool work_count(work *job, work_phase phase, double from, double until, double compute_ms, problem *fault) {
     double fresh = until - MAX(from, job->counted_until);
     if (fresh > 0) {
@@ -55,7 +68,7 @@ bool work_count(work *job, work_phase phase, double from, double until, double c
     }
     double busy_ms = job->phase_ms[PHASE_DECODE] + job->phase_ms[PHASE_COMPUTE] + job->phase_ms[PHASE_ENCODE];
     if (busy_ms <= (double)limit_of(LIMIT_COMPUTE))
-        return true;
+        return work_may_go_on(job, until, fault);
     problem_set(fault, PROBLEM_TOO_MUCH_WORK, "The request computed for too long. Send it in smaller parts.");
     return limit_explain(fault, LIMIT_COMPUTE);
 }

@@ -13,6 +13,7 @@ typedef struct {
     backend_choice choice;
     store values;
     double started_at, counted_until;
+    double deadline; // the client's, by clock_ms, or infinity
     double phase_ms[PHASE_COUNT];
     double started_computing_at, compile_ms; // of a job on users' code
     atomic_bool is_abandoned;                // which any thread may set, to end a long job early
@@ -38,9 +39,12 @@ static inline backend *work_backend(const work *job) {
     return job->values.home;
 }
 
+// Fails once the job's deadline is before `now`, or it has been abandoned.
+bool work_may_go_on(const work *job, double now, problem *fault);
+
 // Counts a span of time, of which `compute_ms` belongs to PHASE_COMPUTE and the rest to `phase`. Spans that
 // overlap are counted once, so the phases never add up to more than the total. Fails past the limit on
-// computing.
+// computing, and as work_may_go_on does.
 bool work_count(work *job, work_phase phase, double from, double until, double compute_ms, problem *fault);
 
 // The same for a finished task, with its wait for a worker.

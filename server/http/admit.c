@@ -2,15 +2,17 @@
 
 #include "base/names.h"
 #include "http/guard.h"
+#include "http/headers.h"
 #include "http/intake.h"
+#include "http/record.h"
+#include "http/tokens.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MOST_ROUTES = 31 };
-
-static const char *header(struct MHD_Connection *connection, const char *name) {
-    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+bool admit_is_private(const char *path) {
+    return strncmp(path, "/v1/", 4) == 0 || strcmp(path, "/metrics") == 0;
 }
 
 bool admit_length(uint64_t bytes, problem *fault) {
@@ -20,13 +22,14 @@ bool admit_length(uint64_t bytes, problem *fault) {
     return limit_explain(fault, LIMIT_BODY);
 }
 
-static bool find_route(const site *served, const char *path, request *call) {
-    const char *paths[MOST_ROUTES + 1] = {0};
-    for (size_t i = 0; i < MOST_ROUTES && served->routes[i]; i++)
+static bool find_route(const site *served, const char *path, request *call, request_head *head) {
+    const char *paths[SITE_MOST_ROUTES + 1] = {0};
+    for (size_t i = 0; i < SITE_MOST_ROUTES && served->routes[i]; i++)
         paths[i] = served->routes[i]->path;
     int found = names_find(paths, path);
     if (found >= 0) {
         call->route = served->routes[found];
+        head->route_number = (size_t)found;
         return true;
     }
     problem_set(&call->fault, PROBLEM_NOT_FOUND, "There is nothing at this path.");
@@ -44,9 +47,8 @@ static bool check_method(const char *method, const request_head *head, request *
     return true;
 }
 
-static bool check_body_headers(struct MHD_Connection *connection, const request_head *head, problem *fault) {
-    const char *coding = header(connection, "Content-Encoding"),
-               *transfer = header(connection, "Transfer-Encoding");
+static bool check_body_headers(const request_headers *headers, const request_head *head, problem *fault) {
+    const char *coding = headers->content_encoding, *transfer = headers->transfer_encoding;
     if ((coding && strcasecmp(coding, "identity") != 0) || (transfer && strcasecmp(transfer, "chunked") != 0))
         return problem_set(fault, PROBLEM_MALFORMED_REQUEST,
                            "The body has an encoding such as gzip, which is not read. Send it unpacked.");
@@ -59,42 +61,87 @@ static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, con
     return intake_add_parameter(context, name, name_length, value, length) ? MHD_YES : MHD_NO;
 }
 
-static enum MHD_Result count_framing(void *count, enum MHD_ValueKind kind, const char *name,
-                                     const char *value) {
-    (void)kind, (void)value;
-    *(int *)count += strcasecmp(name, "Content-Length") == 0 || strcasecmp(name, "Transfer-Encoding") == 0;
-    return MHD_YES;
+static bool identify(const site *served, const char *authorization, const char *path, request_head *head,
+                     problem *fault) {
+    if (!served->has_tokens || !admit_is_private(path))
+        return true;
+    share *user = authorization ? tokens_find_user(authorization) : NULL;
+    if (user)
+        head->user = user;
+    else
+        problem_set(fault, PROBLEM_UNAUTHORIZED,
+                    "%s Send \"Authorization: Bearer TOKEN\", with a token from whoever runs the server.",
+                    authorization ? "The token is not one of this server's." : "This server needs a token.");
+    return user != NULL;
 }
 
-bool admit_request(const site *served, struct MHD_Connection *connection, const char *path, const char *method,
-                   request *call, request_head *head) {
-    guard_request asked = {path, header(connection, "Host"), header(connection, "Origin"),
-                           header(connection, "Sec-Fetch-Site")};
-    const char *length = header(connection, "Content-Length");
-    head->origin = guard_is_listed(served->allowed_origins, asked.origin) ? asked.origin : NULL;
-    int framings = 0;
-    MHD_get_connection_values(connection, MHD_HEADER_KIND, count_framing, &framings);
-    head->is_length_unknown = framings > (length != NULL);
-    head->expected_bytes = length && !head->is_length_unknown ? strtoull(length, NULL, 10) : 0;
-    head->awaits_continue = header(connection, "Expect") != NULL;
-    if (framings > 1)
-        return problem_set(
-            &call->fault, PROBLEM_MALFORMED_REQUEST,
-            "The body's length is given twice. Send one Content-Length or one Transfer-Encoding.");
-    if (!guard_admit(&asked, served->allowed_origins, &call->fault) || !find_route(served, path, call))
-        return false;
-    head->is_preflight = head->origin && strcmp(method, "OPTIONS") == 0;
-    if (head->is_preflight)
+// Probes and metrics are answered however full the server is.
+static bool make_room(const char *path, request_head *head, problem *fault) {
+    if (strncmp(path, "/v1/", 4) != 0)
         return true;
-    if (!check_method(method, head, call) || !check_body_headers(connection, head, &call->fault))
-        return false;
-    call->is_post = strcmp(method, "POST") == 0;
-    call->is_head = strcmp(method, "HEAD") == 0;
-    call->accept = header(connection, "Accept");
+    if (callers_count() <= limit_of(LIMIT_CONNECTIONS))
+        return head->is_counted = share_enter(head->user, fault);
+    problem_set(fault, PROBLEM_UNAVAILABLE, "The server has too many connections. Try again shortly.");
+    return limit_explain(fault, LIMIT_CONNECTIONS);
+}
+
+static bool set_deadline(const char *timeout, request *call) {
+    if (!timeout)
+        return true;
+    char *end = NULL;
+    double seconds = strtod(timeout, &end);
+    if (end[strspn(end, " \t")] || !isfinite(seconds) || seconds <= 0)
+        return problem_set(&call->fault, PROBLEM_MALFORMED_REQUEST,
+                           "Request-Timeout takes a number of seconds above 0, such as 2.5.");
+    call->job.deadline = call->job.started_at + 1000 * seconds;
+    return true;
+}
+
+static void describe_head(const site *served, const request_headers *headers, const char *method,
+                          request_head *head) {
+    static const char *const methods[] = {"POST", "GET", "HEAD", "OPTIONS", "PUT", "DELETE", "PATCH", NULL};
+    int known = names_find(methods, method);
+    head->method = known >= 0 ? methods[known] : "-";
+    record_choose_id(head->id, headers->request_id);
+    head->origin = guard_is_listed(served->allowed_origins, headers->origin) ? headers->origin : NULL;
+    head->is_length_unknown |= headers->transfer_encoding != NULL;
+    head->expected_bytes =
+        headers->content_length && !head->is_length_unknown ? strtoull(headers->content_length, NULL, 10) : 0;
+    head->awaits_continue = headers->expect != NULL;
+    head->is_preflight = head->origin && strcmp(method, "OPTIONS") == 0;
+}
+
+static bool begin_intake(struct MHD_Connection *connection, const request_headers *headers,
+                         const request_head *head, request *call) {
+    call->is_post = strcmp(head->method, "POST") == 0;
+    call->accept = headers->accept;
     call->fields = json_object();
     if (!call->fields)
         return problem_no_memory(&call->fault);
-    if (call->route->form.fields)
-        MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_parameter, call);
-    return !call->fault.code && intake_begin(call, header(connection, "Content-Type"), head->expected_bytes);
+    if (!call->route->form.fields)
+        return true;
+    MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, add_parameter, call);
+    return !call->fault.code && intake_begin(call, headers->content_type, head->expected_bytes);
+}
+
+bool admit_request(const site *served, struct MHD_Connection *connection, const caller *peer, request_line line,
+                   request *call, request_head *head) {
+    problem *fault = &call->fault;
+    request_headers headers = {0};
+    head->is_length_unknown = !headers_read(connection, peer->is_http_1_0, &headers, fault);
+    head->user = peer->account ? peer->account : &share_of_unnamed;
+    describe_head(served, &headers, line.method, head);
+    call->is_head = strcmp(line.method, "HEAD") == 0;
+    guard_request asked = {line.path, headers.host, headers.origin, headers.fetch_site,
+                           served->has_tokens || peer->account};
+    bool ok = !fault->code && guard_admit(&asked, served->allowed_origins, fault);
+    bool is_found = ok && find_route(served, line.path, call, head);
+    if (!ok || head->is_preflight)
+        return is_found;
+    if (!identify(served, headers.authorization, line.path, head, fault) || !is_found)
+        return false;
+    share_current = head->user;
+    return check_method(line.method, head, call) && check_body_headers(&headers, head, fault) &&
+           set_deadline(headers.request_timeout, call) && make_room(line.path, head, fault) &&
+           begin_intake(connection, &headers, head, call);
 }

@@ -46,13 +46,18 @@ bool guard_is_listed(const char *allowed, const char *origin) {
     return false;
 }
 
+size_t guard_scheme_length(const char *origin) {
+    return strncasecmp(origin, "http://", 7) == 0 ? 7 : strncasecmp(origin, "https://", 8) == 0 ? 8 : 0;
+}
+
+// Either scheme, because a proxy may add TLS.
 static bool is_own_origin(const guard_request *asked) {
-    return asked->host && strncasecmp(asked->origin, "http://", 7) == 0 &&
-           strcasecmp(asked->origin + 7, asked->host) == 0;
+    size_t scheme = guard_scheme_length(asked->origin);
+    return asked->host && scheme > 0 && strcasecmp(asked->origin + scheme, asked->host) == 0;
 }
 
 bool guard_admit(const guard_request *asked, const char *allowed, problem *fault) {
-    if (asked->host && !is_loopback_host(asked->host))
+    if (asked->host && !asked->is_any_host && !is_loopback_host(asked->host))
         return problem_set(
             fault, PROBLEM_FORBIDDEN,
             "The Host header is not loopback's. Call the server as localhost, 127.0.0.1 or [::1].");

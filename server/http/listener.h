@@ -1,20 +1,23 @@
-// The listening socket, and the loop that hands its connections on until a signal says to stop.
+// The main thread's wait: for connections to accept, signals, and refused clients that are still sending.
 #ifndef GRIDLENS_HTTP_LISTENER_H
 #define GRIDLENS_HTTP_LISTENER_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "http/sockets.h"
+
+#include <signal.h>
 #include <sys/socket.h>
 
-// Binds `address` (HOST:PORT, HOST or PORT), which must be loopback's. Writes its URL, with the port that it
-// got. Gives the socket, or logs why not and gives -1.
-int listener_open(const char *address, char *url, size_t url_capacity);
+// Owns the connection.
+typedef void listener_adopter(int connection, bool has_tls, const struct sockaddr *peer, socklen_t length);
 
-// Blocks SIGTERM and SIGINT, for listener_run to take. Call it before any thread starts.
-bool listener_block_signals(void);
+// The signals must be blocked in every thread, and the sockets must outlive the listener.
+bool listener_start(const socket_list *listening, const sigset_t *signals, listener_adopter *adopt);
 
-// `adopt` owns each connection that it is given. Returns at the first signal, with the socket closed.
-void listener_run(int listening, void (*adopt)(int connection, const struct sockaddr *peer, socklen_t length));
+// Does what there is to do, after waiting at most `wait_ms` for it. Gives a signal that came, or 0.
+int listener_turn(int wait_ms);
+
+// Takes the connections that wait, which closing the sockets would reset.
+void listener_take_backlog(void);
 
 // Keeps reading and dropping what a refused client still sends, so that it gets the refusal and not a reset.
 // The caller goes on to close its own descriptor. Any thread may call it.

@@ -1,12 +1,13 @@
 #include "http/respond.h"
 
 #include "base/clock.h"
+#include "http/readiness.h"
 #include "json/place.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PULLED_AT_ONCE = 256 << 10, MOST_HEADERS = 10 };
+enum { PULLED_AT_ONCE = 256 << 10, MOST_HEADERS = 12 };
 
 typedef struct {
     const char *names[MOST_HEADERS], *values[MOST_HEADERS];
@@ -18,14 +19,22 @@ static void add_header(header_list *headers, const char *name, const char *value
     headers->values[headers->count++] = value;
 }
 
-static header_list common_headers(const char *type, const char *origin) {
+// Connections are not kept by a process that is about to end, or once they begin to crowd out new ones.
+static bool is_closing_time(void) {
+    return readiness_now() >= READINESS_FAULTED || callers_count() > limit_of(LIMIT_CONNECTIONS) * 3 / 4;
+}
+
+static header_list common_headers(const char *type, const request_head *head, bool closes) {
     header_list headers = {0};
     if (type)
         add_header(&headers, "Content-Type", type);
     add_header(&headers, "X-Content-Type-Options", "nosniff");
-    if (origin) {
-        add_header(&headers, "Access-Control-Allow-Origin", origin);
-        add_header(&headers, "Access-Control-Expose-Headers", "Server-Timing, Retry-After");
+    add_header(&headers, "X-Request-Id", head->id);
+    if (closes || is_closing_time())
+        add_header(&headers, "Connection", "close");
+    if (head->origin) {
+        add_header(&headers, "Access-Control-Allow-Origin", head->origin);
+        add_header(&headers, "Access-Control-Expose-Headers", "Server-Timing, Retry-After, X-Request-Id");
         add_header(&headers, "Vary", "Origin");
     }
     return headers;
@@ -62,13 +71,10 @@ static struct MHD_Response *make_response(const stream *reply, MHD_ContentReader
     return MHD_create_response_from_iovec(parts, COUNT_OF(parts), NULL, NULL);
 }
 
-enum MHD_Result respond_reply(struct MHD_Connection *connection, const request *call, const char *origin,
+enum MHD_Result respond_reply(struct MHD_Connection *connection, const request *call, const request_head *head,
                               MHD_ContentReaderCallback pull, void *context) {
-
-    header_list headers = common_headers(call->reply_type, origin);
     // libmicrohttpd 0.9.75 ends a chunked reply to HEAD with a last chunk, which would corrupt the next reply.
-    if (call->is_head && !call->reply.whole)
-        add_header(&headers, "Connection", "close");
+    header_list headers = common_headers(call->reply_type, head, call->is_head && !call->reply.whole);
     buffer timing = {0};
     if (work_backend(&call->job) && strcmp(call->reply_type, MEDIA_JSON) != 0)
         write_server_timing(&timing, &call->job);
@@ -98,25 +104,28 @@ static char *write_document(problem fault) {
         json_object_set_new(document, "line", json_integer((json_int_t)fault.place.line));
         json_object_set_new(document, "column", json_integer((json_int_t)fault.place.column));
     }
-    char *text = json_dumps(document, JSON_COMPACT), *line = NULL;
+    size_t length = json_dumpb(document, NULL, 0, JSON_COMPACT);
+    char *line = length ? calloc(length + 2, 1) : NULL;
+    if (line)
+        line[json_dumpb(document, line, length, JSON_COMPACT)] = '\n';
     json_decref(document);
-    if (text && asprintf(&line, "%s\n", text) < 0)
-        line = NULL;
-    free(text);
     return line;
 }
 
-static header_list problem_headers(const request *call, const char *origin) {
-    header_list headers = common_headers("application/problem+json", origin);
+static header_list problem_headers(const request *call, const request_head *head, bool closes) {
+    header_list headers = common_headers("application/problem+json", head, closes);
     if (call->fault.code == PROBLEM_METHOD_NOT_ALLOWED)
         add_header(&headers, "Allow", allowed_methods(call->route));
-    if (call->fault.code == PROBLEM_UNAVAILABLE)
+    if (call->fault.code == PROBLEM_UNAUTHORIZED)
+        add_header(&headers, "WWW-Authenticate", "Bearer realm=\"gridlens\"");
+    if (call->fault.code == PROBLEM_UNAVAILABLE || call->fault.code == PROBLEM_OVER_SHARE)
         add_header(&headers, "Retry-After", "1");
     return headers;
 }
 
-enum MHD_Result respond_problem(struct MHD_Connection *connection, const request *call, const char *origin) {
-    header_list headers = problem_headers(call, origin);
+enum MHD_Result respond_problem(struct MHD_Connection *connection, const request *call,
+                                const request_head *head) {
+    header_list headers = problem_headers(call, head, false);
     char *text = write_document(call->fault);
     struct MHD_Response *response =
         text ? MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_COPY) : NULL;
@@ -124,28 +133,29 @@ enum MHD_Result respond_problem(struct MHD_Connection *connection, const request
     return queue(connection, problem_status(call->fault.code), response, &headers);
 }
 
-void respond_problem_now(int socket, const request *call, const char *origin) {
-    header_list headers = problem_headers(call, origin);
+void respond_problem_now(const caller *peer, const request *call, const request_head *head) {
+    header_list headers = problem_headers(call, head, true);
     unsigned status = problem_status(call->fault.code);
     char *text = write_document(call->fault);
     if (!text)
         return;
     buffer message = {0};
-    buffer_print(&message, "HTTP/1.1 %u %s\r\nConnection: close\r\n", status,
-                 MHD_get_reason_phrase_for(status));
+    buffer_print(&message, "HTTP/1.1 %u %s\r\n", status, MHD_get_reason_phrase_for(status));
     for (size_t i = 0; i < headers.count; i++)
         buffer_print(&message, "%s: %s\r\n", headers.names[i], headers.values[i]);
     buffer_print(&message, "Content-Length: %zu\r\n\r\n%s", strlen(text), text);
     if (!message.failed)
-        send(socket, message.data, message.length, MSG_NOSIGNAL | MSG_DONTWAIT);
+        caller_send(peer, message.data, message.length);
     buffer_free(&message);
     free(text);
 }
 
-enum MHD_Result respond_preflight(struct MHD_Connection *connection, const request *call, const char *origin) {
-    header_list headers = common_headers(NULL, origin);
+enum MHD_Result respond_preflight(struct MHD_Connection *connection, const request *call,
+                                  const request_head *head) {
+    header_list headers = common_headers(NULL, head, false);
     add_header(&headers, "Access-Control-Allow-Methods", allowed_methods(call->route));
-    add_header(&headers, "Access-Control-Allow-Headers", "Content-Type");
+    add_header(&headers, "Access-Control-Allow-Headers",
+               "Authorization, Content-Type, Request-Timeout, X-Request-Id");
     add_header(&headers, "Access-Control-Max-Age", "600");
     return queue(connection, MHD_HTTP_NO_CONTENT,
                  MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT), &headers);

@@ -2,20 +2,18 @@
 #ifndef GRIDLENS_HTTP_RESPOND_H
 #define GRIDLENS_HTTP_RESPOND_H
 
-#include "http/request.h"
-
-#include <microhttpd.h>
-
-// `origin` is the listed origin that may read the response, or NULL.
+#include "http/admit.h"
 
 // Queues the request's started reply. `pull` is called with `context` for one that is not whole.
-enum MHD_Result respond_reply(struct MHD_Connection *connection, const request *call, const char *origin,
+enum MHD_Result respond_reply(struct MHD_Connection *connection, const request *call, const request_head *head,
                               MHD_ContentReaderCallback pull, void *context);
-enum MHD_Result respond_problem(struct MHD_Connection *connection, const request *call, const char *origin);
-enum MHD_Result respond_preflight(struct MHD_Connection *connection, const request *call, const char *origin);
+enum MHD_Result respond_problem(struct MHD_Connection *connection, const request *call,
+                                const request_head *head);
+enum MHD_Result respond_preflight(struct MHD_Connection *connection, const request *call,
+                                  const request_head *head);
 
 // libmicrohttpd cannot reply in the middle of an upload, so this writes to the socket. Close the connection
 // after.
-void respond_problem_now(int socket, const request *call, const char *origin);
+void respond_problem_now(const caller *peer, const request *call, const request_head *head);
 
 #endif

@@ -3,6 +3,8 @@
 #include "routes/encode.h"
 #include "routes/routes.h"
 
+#include <unistd.h>
+
 static json_t *describe_memory(budget *memory) {
     return json_pack("{sI,sI}", "budget_bytes", (json_int_t)memory->capacity, "used_bytes",
                      (json_int_t)memory->used);
@@ -27,10 +29,10 @@ static bool answer_devices(request *call) {
         failed |=
             json_object_set_new(limit_values, limits[id].name, json_integer((json_int_t)limits[id].value)) != 0;
     backend *cpu = backends_cpu();
-    json_t *document = json_pack("{ss,so,ss*,s{si,si,so},so}", "version", GRIDLENS_VERSION, "devices", devices,
-                                 "no_gpu", backends_gpu_count() ? NULL : backends_without_gpu(), "cpu",
-                                 "threads", (int)workers_count(), "requests", (int)cpu->requests, "memory",
-                                 describe_memory(cpu->memory), "limits", limit_values);
+    json_t *document = json_pack(
+        "{ss,si,so,ss*,s{si,si,so},so}", "version", GRIDLENS_VERSION, "pid", (int)getpid(), "devices", devices,
+        "no_gpu", backends_gpu_count() ? NULL : backends_without_gpu(), "cpu", "threads", (int)workers_count(),
+        "requests", (int)cpu->requests, "memory", describe_memory(cpu->memory), "limits", limit_values);
     return encode_document(call, document) && (!failed || problem_no_memory(&call->fault));
 }
 

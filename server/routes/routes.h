@@ -5,7 +5,7 @@
 #include "http/request.h"
 
 extern const route map_route, locate_route, norm_route, check_route, access_route, plan_route, inspect_route,
-    gather_route, probe_route, compare_route, devices_route, health_route;
+    gather_route, probe_route, compare_route, devices_route, health_route, ready_route, metrics_route;
 
 // Ends in NULL.
 extern const route *const all_routes[];

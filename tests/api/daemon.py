@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import http.client
 import io
 import json
 import os
@@ -10,6 +11,8 @@ import shlex
 import signal
 import socket
 import subprocess
+import sys
+import threading
 import time
 import urllib.parse
 from pathlib import Path
@@ -18,7 +21,9 @@ import numpy as np
 
 ROOT = Path(__file__).parents[2]
 # GRIDLENSD may put a tool such as compute-sanitizer before the program.
-COMMAND = shlex.split(os.environ.get("GRIDLENSD", shlex.quote(str(ROOT / "build/gridlensd"))))
+PROGRAM = Path(os.environ.get("GRIDLENS_BUILD", ROOT / "build"), "gridlensd")
+COMMAND = shlex.split(os.environ.get("GRIDLENSD", shlex.quote(str(PROGRAM))))
+BUILD = Path(COMMAND[-1]).absolute().parent
 IS_SANITIZED = "ASAN_OPTIONS" in os.environ  # the Makefile sets it for a sanitized build
 NPY = "Content-Type: application/x-npy"
 
@@ -65,11 +70,31 @@ def npy_bytes(array, version=None):
     return file.getvalue()
 
 
+def wait_for(condition, seconds=60):
+    """Gives the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never came to pass"
+        time.sleep(0.01)
+    return value
+
+
 @dataclasses.dataclass
 class Daemon:
     process: subprocess.Popen
     line: str
     url: str
+    token: str | None = None
+    curl: tuple = ()  # flags for every call
+    log: list = dataclasses.field(default_factory=list)  # the lines after the first, as they come
+    exit_status: int = 0  # that it should end with
+
+    @property
+    def credentials(self):
+        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
+
+    def as_user(self, token):
+        return dataclasses.replace(self, token=token)
 
     def call(self, path, body=None, *, headers=(), curl=(), **query):
         """POSTs a body (bytes, text, an array as .npy, or anything else as JSON), or GETs without one."""
@@ -78,13 +103,30 @@ class Daemon:
         elif body is not None and not isinstance(body, bytes):
             body = (body if isinstance(body, str) else json.dumps(body)).encode()
         url = self.url + path + (f"{'&' if '?' in path else '?'}{urllib.parse.urlencode(query)}" if query else "")
-        command = ["curl", "-sSig", "--noproxy", "*", "--max-time", "120", *curl, url]
+        command = ["curl", "-sSig", "--noproxy", "*", "--max-time", "120", *self.curl, *curl, url]
+        headers = [*headers, *(f"{name}: {value}" for name, value in self.credentials.items())]
         command += [word for header in headers for word in ("-H", header)]
         command += [] if body is None else ["--data-binary", "@-"]
         return parse_reply(subprocess.run(command, input=body, stdout=subprocess.PIPE, check=True).stdout)
 
     def devices(self):
         return self.call("/v1/devices").json
+
+    def metrics(self):
+        """By name and labels, without the gridlens_ before them."""
+        lines = self.call("/metrics").content.decode()
+        return {name: float(value) for name, value in re.findall(r"^gridlens_(\S+) (\S+)$", lines, re.M)}
+
+    def logged(self, pattern):
+        """Waits for a line of the log, and gives the match."""
+        return wait_for(lambda: next(filter(None, (re.search(pattern, line) for line in self.log)), None))
+
+    def serving_pid(self):
+        return self.devices()["pid"]
+
+    def client(self):
+        """A kept connection, through Python's own client."""
+        return contextlib.closing(http.client.HTTPConnection(urllib.parse.urlsplit(self.url).netloc, timeout=60))
 
     def connect(self):
         address = urllib.parse.urlsplit(self.url)
@@ -103,22 +145,32 @@ class Daemon:
 
 
 @contextlib.contextmanager
-def running(*flags, env=None, listen=("--listen", "127.0.0.1:0")):
-    """A clean exit also shows that the sanitizers, if the build has them, found nothing."""
+def running(
+    *flags, env=None, listen=("--listen", "127.0.0.1:0"), command=COMMAND, restarts=0, reads_log=True, **caller
+):
+    """A clean exit, with no more restarts than expected, also shows that the sanitizers found nothing."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GRIDLENS_")} | (
         env or {}
     )
     with subprocess.Popen(
-        [*COMMAND, *listen, *flags], stderr=subprocess.PIPE, text=True, env=environment
+        [*command, *listen, *flags], stderr=subprocess.PIPE, text=True, env=environment
     ) as process:
+        log = []
+        reader = threading.Thread(target=log.extend, args=[process.stderr if reads_log else ()])
         try:
             line = process.stderr.readline()
-            daemon = Daemon(process, line, re.search(r"listening on (\S+)", line)[1])
+            reader.start()
+            url = re.search(r"listening on (\S+)", line)[1]
+            if url.startswith("unix:"):
+                url, caller["curl"] = "http://localhost", ("--unix-socket", url.removeprefix("unix:"))
+            daemon = Daemon(process, line, url, log=log, **caller)
             yield daemon
             if process.poll() is None:
                 daemon.wait_until_idle()
+                assert restarts is None or daemon.metrics()["restarts_total"] == restarts
                 process.send_signal(signal.SIGTERM)
-            assert process.wait(60) == 0
+            assert process.wait(60) == daemon.exit_status
         finally:
             process.kill()
-            print(process.stderr.read())
+            reader.join()
+            print("".join(line for line in log if not line.startswith("time=")), end="", file=sys.stderr)

@@ -2,12 +2,10 @@
 
 import concurrent.futures
 import contextlib
-import http.client
 import json
 import re
 import socket
 import subprocess
-import urllib.parse
 
 import numpy as np
 import pytest
@@ -16,10 +14,6 @@ from daemon import NPY, parse_reply, running
 TABLE = "/v1/map?grid=1&block=1"
 LARGE_TABLE = b"GET /v1/map?grid=1000000&block=256&backend=%s HTTP/1.1\r\nHost: localhost\r\n\r\n"
 UPLOAD = b"POST /v1/norm?backend=%s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
-
-
-def python_client(server):
-    return contextlib.closing(http.client.HTTPConnection(urllib.parse.urlsplit(server.url).netloc, timeout=60))
 
 
 def test_health_and_devices(server):
@@ -114,7 +108,7 @@ def test_a_huge_body_is_refused_before_it_is_sent(server):
 @pytest.mark.parametrize("chunked", [False, True])
 def test_a_refusal_reaches_a_client_that_is_still_sending(chunked):
     body = b"[" + b"1," * 12_000_000 + b"1]"
-    with running("--devices", "none", "--max-body", "2M") as server, python_client(server) as client:
+    with running("--devices", "none", "--max-body", "2M") as server, server.client() as client:
         client.request("POST", "/v1/norm", iter([body]) if chunked else body)
         assert json.load(client.getresponse())["code"] == "too_large"
         headers = ["Expect:", *["Transfer-Encoding: chunked"] * chunked]
@@ -153,7 +147,7 @@ def test_computing_past_the_limit_never_looks_complete():
 
 
 def test_a_connection_outlives_small_refusals(server):
-    with python_client(server) as client:
+    with server.client() as client:
         client.connect()
         kept = client.sock
         for path, body, status in [("/v1/norm", "[1,]", 400), ("/none", "[1]", 404), ("/v1/norm", "[1]", 200)] * 2:
@@ -163,7 +157,7 @@ def test_a_connection_outlives_small_refusals(server):
 
 
 def test_a_body_in_tiny_chunks(server, backend):
-    with python_client(server) as client:
+    with server.client() as client:
         chunks = b"6\r\n[3,4],\r\n" * 1_500_000
         client.request("POST", f"/v1/norm?format=csv&backend={backend}", headers={"Transfer-Encoding": "chunked"})
         client.send(b"1\r\n[\r\n" + chunks + b"6\r\n[0,1]]\r\n0\r\n\r\n")
@@ -219,11 +213,29 @@ def test_a_client_that_closes_its_sending_side_is_answered(server, backend):
         assert parse_reply(connection.makefile("rb").read()).json["norms"] == [3000]
 
 
-@pytest.mark.parametrize("second", [b"Content-Length: 4", b"Transfer-Encoding: chunked"])
-def test_two_body_lengths_are_refused(server, second):
+@pytest.mark.parametrize(
+    "head",
+    [
+        b"1.1\r\nContent-Length: 3\r\nContent-Length: 4",
+        b"1.1\r\nContent-Length: 3\r\ncontent-length: 3",
+        b"1.1\r\nContent-Length: 3\r\nTransfer-Encoding: chunked",
+        b"1.1\r\nTransfer-Encoding: chunked\r\nTransfer-Encoding: chunked",
+        b"1.1\r\nTransfer-Encoding: gzip, chunked",
+        b"1.0\r\nTransfer-Encoding: chunked\r\nConnection: keep-alive",
+        b"1.1\r\nContent-Length : 3",
+        b"1.1\r\nContent-: 3\r\n Length",
+        b"1.1\r\nAccept: */*\r\n Content-Length: 3",
+        b"1.1\r\nAccept: */*\rContent-Length: 3",
+        b"1.1\r\nContent-Length: 3\r\nHost: localhost",
+        b"1.1\r\nContent-Length: +3",
+        b"1.1\r\nContent-Length: 3, 3",
+    ],
+)
+def test_ambiguous_framing_is_refused_and_ends_the_connection(server, head):
     with server.connect() as connection:
-        connection.sendall((UPLOAD % (b"cpu", 3))[:-2] + second + b"\r\n\r\n[1]")
-        parse_reply(connection.makefile("rb").read()).problem(400, "malformed_request")
+        following = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
+        connection.sendall(b"POST /v1/norm HTTP/" + head + b"\r\nHost: localhost\r\n\r\n[1]" + following)
+        assert set(re.findall(rb"HTTP/1.1 (\d+)", connection.makefile("rb").read())) == {b"400"}
 
 
 def test_a_lone_request_either_fits_the_budget_or_never_will():

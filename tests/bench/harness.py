@@ -3,11 +3,13 @@
 import contextlib
 import dataclasses
 import functools
+import hashlib
 import io
 import itertools
 import json
 import os
 import re
+import secrets
 import subprocess
 import tempfile
 import urllib.request
@@ -18,6 +20,7 @@ import orjson
 
 BUILD = Path(os.environ.get("GRIDLENS_BUILD", Path(__file__).parents[2] / "build"))
 NPY = "application/x-npy"
+TOKEN = f"gl_{secrets.token_hex(32)}"  # sent to every server, so that all read the same bytes
 
 
 @dataclasses.dataclass
@@ -58,12 +61,11 @@ def npy_job(array, query="format=npy"):
 @dataclasses.dataclass
 class Server:
     port: int
-    pid: int
 
     def time(self, job, clients=1, seconds=1.0, keep_reply=False):
         """Gives bench_client's figures, and with them the first reply if it is wanted."""
         head = (
-            f"POST {job.path} HTTP/1.1\r\nHost: 127.0.0.1:{self.port}\r\n"
+            f"POST {job.path} HTTP/1.1\r\nHost: 127.0.0.1:{self.port}\r\nAuthorization: Bearer {TOKEN}\r\n"
             f"Content-Type: {job.content_type}\r\nContent-Length: {len(job.body)}\r\n\r\n"
         )
         with tempfile.TemporaryDirectory() as folder:
@@ -82,11 +84,13 @@ class Server:
             return figures | {"reply": reply.read_bytes() if keep_reply else None}
 
     def devices(self):
-        with urllib.request.urlopen(f"http://127.0.0.1:{self.port}/v1/devices") as reply:
+        url, headers = f"http://127.0.0.1:{self.port}/v1/devices", {"Authorization": f"Bearer {TOKEN}"}
+        with urllib.request.urlopen(urllib.request.Request(url, headers=headers)) as reply:
             return json.load(reply)
 
     def memory_mib(self, field):
-        return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) / 1024
+        status = Path(f"/proc/{self.devices()['pid']}/status").read_text()
+        return int(re.search(rf"{field}:\s*(\d+)", status)[1]) / 1024
 
 
 @contextlib.contextmanager
@@ -97,13 +101,26 @@ def serve(*command):
             found = re.search(r"listening on http://127\.0\.0\.1:(\d+)", line)
             if not found:
                 raise RuntimeError(f"{command[0]} did not start: {line}{process.stderr.read()}")
-            yield Server(int(found[1]), process.pid)
+            with subprocess.Popen(["cat"], stdin=process.stderr, stdout=subprocess.DEVNULL) as log_reader:
+                try:
+                    yield Server(int(found[1]))
+                finally:
+                    log_reader.kill()
         finally:
             process.kill()
 
 
-def serve_gridlens():
-    return serve(BUILD / "gridlensd", "--listen", "127.0.0.1:0")
+def serve_gridlens(*flags):
+    return serve(BUILD / "gridlensd", "--listen", "127.0.0.1:0", *flags)
+
+
+@contextlib.contextmanager
+def serve_gridlens_to_a_lab():
+    """With tokens, and so with each user's limits."""
+    with tempfile.NamedTemporaryFile("w", buffering=1) as tokens:
+        tokens.write(f"bench sha256:{hashlib.sha256(TOKEN.encode()).hexdigest()}\n")
+        with serve_gridlens("--tokens", tokens.name) as server:
+            yield server
 
 
 def show_ms(ms):

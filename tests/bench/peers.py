@@ -7,7 +7,18 @@ from pathlib import Path
 
 import numpy as np
 import orjson
-from harness import BUILD, NPY, json_job, norm_job, npy_job, print_table, serve, serve_gridlens, show_ms, vectors
+from harness import (
+    BUILD,
+    NPY,
+    json_job,
+    norm_job,
+    npy_job,
+    print_table,
+    serve,
+    serve_gridlens_to_a_lab,
+    show_ms,
+    vectors,
+)
 
 ROUNDS = 3
 PEERS = ("simdjson", "FastAPI")
@@ -103,7 +114,7 @@ def serve_all(peers, has_gpu):
         "wire": [BUILD / "bench_wire"],
     }
     with contextlib.ExitStack() as stack:
-        servers = {"gridlens": stack.enter_context(serve_gridlens())}
+        servers = {"gridlens": stack.enter_context(serve_gridlens_to_a_lab())}
         yield servers | {name: stack.enter_context(serve(*commands[name])) for name in (*peers, "wire")}
 
 

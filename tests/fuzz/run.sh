@@ -1,20 +1,26 @@
 #!/usr/bin/env bash
-# Fuzzes the PTX reader, and then the translator with the interpreter, under ASan and UBSan.
-# Usage: tests/fuzz/run.sh [SECONDS FOR EACH]
+# Fuzzes the PTX reader, the translator with the interpreter, and the readers of requests, under ASan and UBSan.
+# Usage: tests/fuzz/run.sh [SECONDS FOR EACH [ptx|program|request]...]
 # The corpus, and any input that fails, stay in build-fuzz/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 seconds=${1:-60}
 if [[ ! $seconds =~ ^[1-9][0-9]*$ ]]; then
-    echo "usage: $0 [SECONDS]" >&2
+    echo "usage: $0 [SECONDS [ptx|program|request]...]" >&2
     exit 2
 fi
 
 out=build-fuzz
 for part in build fuzz; do deploy/dependencies.sh $part; done
 nvcc=$(deploy/dependencies.sh nvcc)
-mkdir -p $out/ptx $out/program
+mkdir -p $out/ptx $out/program $out/request
+printf 'n\0ord=1&dtype=float32\n{"vectors": [[3, -4.5e0], ["NaN", null]]}' >$out/request/rows
+printf 'n\3format=csv\n[{"x": 1, "y": 2}, {"y": 0.1, "x": 1e-320}]' >$out/request/objects
+printf 'n\7format=npy\n{"x": [1, 16777217], "y": [Infinity, 2]}' >$out/request/axes
+printf 'g\5grid=1x1&block=2,1&extent=2\n{"indices": [1, "0"], "values": [5, 6]}' >$out/request/gather
+printf 'f\0\n\223NUMPY\1\0\073\0%-58s\nabcdefgh' "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 2)}" \
+    >$out/request/npy
 cp tests/fuzz/seed.ptx $out/ptx/
 cp tests/fuzz/seed.ptx $out/program/
 "$nvcc" -ptx -G tests/fuzz/seed.cu -o $out/ptx/plain.ptx
@@ -25,11 +31,23 @@ for kernel in activation_switch atomic_max_cas attention_naive bitonic_shared sc
         sed -E '/\.section/,$d; /^\s*(\.loc\s|\/\/|$)/d' >"$out/program/$kernel-plain.ptx"
 done
 
-for target in ptx program; do
+targets=("${@:2}")
+[ ${#targets[@]} -gt 0 ] || targets=(ptx program request)
+for target in "${targets[@]}"; do
+    if [ "$target" = request ]; then
+        cmake -S . -B build --log-level=WARNING -DCMAKE_CUDA_COMPILER="$nvcc"
+        cmake --build build --target gridlens_cuda
+        "$nvcc" -E -x c++ - <<<'#include <cuda_runtime_api.h>' >$out/runtime.txt
+        headers=$(grep -m1 -o '/.*/cuda_runtime_api.h' $out/runtime.txt)
+        sources=(server/{base,json,engine}/*.c server/http/{intake,request}.c server/routes/{decode,encode,gather,norm}.c
+            -Ibuild/cuda -isystem "${headers%/*}" build/cuda/libgridlens_cuda.a -ljansson -lstdc++
+            "$(sed -n 's/^CUDA_cudart_static_LIBRARY:[A-Z]*=//p' build/CMakeCache.txt)")
+    else
+        sources=(server/ptx/{read*,dwarf*,token,lookup,mangling,graph,simplify,survey,slice,interpreter,translate/*}.c
+            server/base/{arena,budget,keymap,limit,machine,names,problem,share}.c)
+    fi
     clang-14 -std=gnu11 -D_GNU_SOURCE -g -O1 -Iserver -Icuda -fsanitize=fuzzer,address,undefined \
-        -fno-sanitize-recover=all -o $out/fuzz_$target tests/fuzz/fuzz_$target.c \
-        server/ptx/{read*,dwarf*,token,lookup,mangling,graph,simplify,survey,slice,interpreter,translate/*}.c \
-        server/base/{arena,budget,keymap,limit,machine,names,problem}.c -lm
-    $out/fuzz_$target -max_total_time="$seconds" -timeout=10 -max_len=32768 -rss_limit_mb=2048 -verbosity=0 \
-        -print_final_stats=1 -artifact_prefix=$out/ $out/$target
+        -fno-sanitize-recover=all -o "$out/fuzz_$target" "tests/fuzz/fuzz_$target.c" "${sources[@]}" -lm
+    "$out/fuzz_$target" -max_total_time="$seconds" -timeout=10 -max_len=32768 -rss_limit_mb=2048 -verbosity=0 \
+        -print_final_stats=1 -artifact_prefix=$out/ "$out/$target"
 done
