@@ -8,10 +8,10 @@
 
 typedef struct {
     limit_id limit;
+    unsigned number; // 0 for the host's, and below SHARE_BUDGETS
     uint64_t capacity;
     uint64_t reserve; // that no one holder may take, so that a lone request always has room for its slabs
     _Atomic uint64_t used;
-    unsigned number; // 0 for the host's, and below SHARE_BUDGETS
 } budget;
 
 extern budget host_budget;

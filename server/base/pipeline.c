@@ -182,7 +182,7 @@ static task *take(pipeline *line, bool waits) {
     if (!oldest)
         return NULL;
     pthread_mutex_lock(&lock);
-    if (waits && oldest->state == TASK_WAITING)
+    if (waits && oldest == line->first_waiting)
         run(dequeue(line));
     while (waits && oldest->state != TASK_DONE)
         pthread_cond_wait(&finished, &lock);

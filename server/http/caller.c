@@ -35,8 +35,10 @@ static bool is_gone(caller *peer) {
     struct pollfd state = {peer->socket, POLLRDHUP, 0};
     if (poll(&state, 1, 0) <= 0)
         return false;
-    if (state.revents & (POLLHUP | POLLERR) || peer->tls_session)
+    if (state.revents & (POLLHUP | POLLERR) || peer->tls_session) {
+        peer->has_left = true;
         return true;
+    }
     if (!peer->was_asked && !peer->is_http_1_0 && !peer->account)
         caller_send(peer, interim, strlen(interim));
     peer->was_asked = true;
@@ -47,7 +49,7 @@ void callers_watch(void) {
     double now = clock_ms();
     pthread_mutex_lock(&lock);
     for (caller *peer = TAILQ_FIRST(&all); peer; peer = TAILQ_NEXT(peer, link)) {
-        if (peer->awaited && (now > peer->awaited->deadline || (peer->has_left = is_gone(peer))))
+        if (peer->awaited && (now > peer->awaited->deadline || is_gone(peer)))
             peer->awaited->is_abandoned = true;
         if (now > peer->due) {
             peer->due = INFINITY;

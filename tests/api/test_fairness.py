@@ -87,7 +87,7 @@ def test_a_users_long_jobs_wait_for_each_other_and_not_for_anothers():
         assert bob.call("/v1/check", QUICK_CHECK).json["verdict"] == "ok"
 
 
-def test_a_disconnect_cancels_a_long_job(backend):
+def test_a_disconnect_cancels_an_endless_job(backend):
     with running("--max-compute", "3600000") as server:
         with begin(server, f"/v1/check?backend={backend}", ENDLESS_CHECK):
             wait_for(lambda: server.devices()["cpu"]["requests"])
