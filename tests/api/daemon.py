@@ -144,6 +144,17 @@ class Daemon:
         raise AssertionError(f"still held: {state}")
 
 
+def daemon_under(pid):
+    """The topmost gridlensd from this process down. A tool that starts it passes no signal on."""
+    if Path(f"/proc/{pid}/comm").read_text().startswith("gridlensd"):
+        return pid
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with contextlib.suppress(OSError):  # it has just ended, or has no daemon under it
+            if f"\nPPid:\t{pid}\n" in status.read_text(errors="replace"):
+                return daemon_under(int(status.parent.name))
+    raise ProcessLookupError(pid)
+
+
 @contextlib.contextmanager
 def running(
     *flags, env=None, listen=("--listen", "127.0.0.1:0"), command=COMMAND, restarts=0, reads_log=True, **caller
@@ -168,9 +179,12 @@ def running(
             if process.poll() is None:
                 daemon.wait_until_idle()
                 assert restarts is None or daemon.metrics()["restarts_total"] == restarts
-                process.send_signal(signal.SIGTERM)
+                os.kill(daemon_under(process.pid), signal.SIGTERM)
             assert process.wait(60) == daemon.exit_status
         finally:
+            if process.poll() is None:
+                with contextlib.suppress(OSError):
+                    os.kill(daemon_under(process.pid), signal.SIGKILL)
             process.kill()
             reader.join()
             print("".join(line for line in log if not line.startswith("time=")), end="", file=sys.stderr)

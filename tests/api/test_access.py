@@ -76,11 +76,69 @@ def test_sectors_and_wavefronts_of_random_strides(server, seed):
         (8, "2 * threadIdx.x", 4, 2),
         (16, "threadIdx.x", 4, 4),
         (16, "0", 2, 2),
+        (16, "threadIdx.x / 2", 2, 2),
+        (16, "threadIdx.x < 16 ? threadIdx.x / 2 : threadIdx.x", 4, 4),
     ],
 )
 def test_wide_shared_loads_go_by_parts_of_a_warp(server, size, index, wavefronts, ideal):
     reply = ask(server, grid=1, block=32, index=index, space="shared", element_bytes=size)
     assert reply["totals"]["shared_load"] == {"requests": 1, "wavefronts": wavefronts, "ideal_wavefronts": ideal}
+
+
+def ask_of_a_warp(server, statement):
+    source = f"""__device__ int table[64];
+__global__ void k(float *x, int n) {{
+  __shared__ float s[256]; __shared__ int bins[32]; int t = threadIdx.x;
+  s[t] = x[t]; bins[t] = 0; __syncthreads();
+  {statement};
+  __syncthreads(); x[t] += s[n] + bins[n];
+}}"""
+    reply = ask(server, grid=1, block=32, source=source, args=[{"length": 64}, 7])
+    return reply, [site for site in reply["sites"] if site["line"] == 5]
+
+
+@pytest.mark.parametrize(
+    ("statement", "accesses"),
+    [
+        ("x[t] = s[4 * t] + s[4 * t + 1] + s[4 * t + 2] + s[4 * t + 3]", [(16, 1, 4)]),
+        ("x[t] = s[2 * t] + s[2 * t + 1]", [(8, 1, 2)]),
+        ("x[t] = s[2 * t + 1] + s[2 * t + 2]", [(4, 2, 4)]),
+        ("x[t] = s[t] + s[t + 1]", [(4, 2, 2)]),
+        ("s[2 * t] = n; s[2 * t + 1] = t", [(8, 1, 2)]),
+    ],
+)
+def test_aligned_neighbours_in_shared_memory_merge(server, statement, accesses):
+    shared = [site for site in ask_of_a_warp(server, statement)[1] if site["space"] == "shared"]
+    assert [(site["bytes"], site["requests"], site["wavefronts"]) for site in shared] == accesses
+    assert ("note" in shared[0]) == (accesses[0][0] > 4)
+
+
+@pytest.mark.parametrize(
+    ("statement", "cost"),
+    [
+        ("atomicAdd(x, t)", 32),
+        ("atomicAdd(&x[t / 2], t)", 4),
+        ("atomicAdd(&x[t % 4], t)", 8),
+        ("atomicAdd(table, t)", 1),
+        ("atomicAdd(&bins[t / 4], t)", 4),
+        ("atomicAdd(&bins[t / 4], 1)", 1),
+    ],
+)
+def test_atomics_on_one_address_queue_unless_they_are_combined(server, statement, cost):
+    (site,) = ask_of_a_warp(server, statement)[1]
+    assert (site["kind"], site.get("sectors", site.get("wavefronts"))) == ("atomic", cost)
+    assert ("wait for each other" in (site["advice"] or "")) == (cost > 1 and "x[t / 2]" not in statement)
+
+
+def test_what_a_profiler_would_count_otherwise_is_said(server):
+    reply, _ = ask_of_a_warp(server, 'printf("%d", t)')
+    assert [(each["line"], "printf" in each["message"]) for each in reply["uncounted"]] == [(5, True)]
+    _, sites = ask_of_a_warp(server, "for (int i = 0; i < t; i++) x[i] = n")
+    assert sites and all("unrolls" in site["note"] for site in sites)
+    _, sites = ask_of_a_warp(server, "for (int i = 0; i < bins[3]; i++) table[t] += s[t + 32 * i] * x[i]")
+    assert any("first rounds" in site.get("note", "") for site in sites)
+    _, sites = ask_of_a_warp(server, "s[t] = (t % 2 ? x : (float *)table)[t]")
+    assert ["several buffers" in site["note"] for site in sites if site["kind"] == "load"] == [True, True]
 
 
 def total(reply, space, field):
@@ -100,6 +158,31 @@ def test_padding_gains_what_the_advice_says(server):
         (True, True)
     ]
     assert advice_of(after) == []
+
+
+def test_padding_is_for_the_rows_and_not_for_a_stride_of_several(server):
+    source = TILE.replace("[32][%d]", "[64][%d]").replace("tile[threadIdx.x][", "tile[2 * threadIdx.x][")
+    before, after = (
+        ask(server, grid=1, block=[32, 32], source=source % width, args=MATRICES) for width in (32, 33)
+    )
+    (advice,) = advice_of(before)
+    assert "from 32 to 33 elements" in advice
+    assert advice.endswith(f"to {total(after, 'shared', 'wavefronts')}.")
+
+
+@pytest.mark.parametrize(
+    ("block", "index", "words"),
+    [
+        ([1, 256], "threadIdx.y * 1024", "4096 bytes apart"),
+        (256, "threadIdx.x / 2 * 64", "scattered"),
+        (256, "threadIdx.x * threadIdx.x * 5 % 1021", "scattered"),
+        (256, "threadIdx.x + 1", "A fixed shift"),
+        ([5, 32], "threadIdx.y * 101 + threadIdx.x", "each row of the block"),
+        (256, "3 * threadIdx.x", "an array for each member, the sectors of index fall from 96 to 32"),
+    ],
+)
+def test_advice_names_the_pattern_that_is_there(server, block, index, words):
+    assert [words in advice for advice in advice_of(ask(server, grid=1, block=block, index=index))] == [True]
 
 
 def test_swapping_axes_gains_what_the_advice_says(server):
@@ -136,6 +219,18 @@ def test_a_huge_launch_is_sampled_and_says_so(server):
         "sectors": 32 * 10**9,
         "ideal_sectors": 32 * 10**9,
     }
+
+
+def test_a_sample_neither_inflates_nor_hides_what_one_block_does(server):
+    source = """__global__ void k(float *x) {
+  x[blockIdx.x * 256 + threadIdx.x] = 0;
+  if (blockIdx.x == 0) atomicAdd(&x[threadIdx.x], 1);
+  if (blockIdx.x == gridDim.x - 1) atomicExch(&x[threadIdx.x], 2);
+  if (blockIdx.x == 5) x[threadIdx.x + 256] = 3;
+}"""
+    reply = ask(server, grid=2**22, block=256, source=source, args=[{"length": 2**30}])
+    assert {site["line"]: site["requests"] for site in reply["sites"]} == {2: 2**25, 3: 8, 4: 8}
+    assert [each["line"] for each in reply["uncounted"]] == [5]
 
 
 @pytest.mark.parametrize(
