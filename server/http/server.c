@@ -28,6 +28,7 @@ static struct MHD_Daemon *start_library(server_settings *settings, bool has_tls)
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, (intptr_t)limit_of(LIMIT_CONNECTIONS) + SPARE_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, settings->timeout_s, NULL},
+        {MHD_OPTION_STRICT_FOR_CLIENT, 1, NULL}, // or version 1 joins folded headers, and leaves no trace
         {MHD_OPTION_THREAD_POOL_SIZE, settings->threads > 1 ? settings->threads : 0, NULL},
         {has_tls ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, settings->identity->certificate.data},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, settings->identity->key.data},

@@ -117,7 +117,8 @@ def impatient():
 
 
 @pytest.mark.parametrize(
-    "start", [b"GET /healthz HTTP/1.1\r\nA: ", b"POST /v1/norm HTTP/1.1\r\nContent-Length: 9999\r\n\r\n"]
+    "start",
+    [b"GET /healthz HTTP/1.1\r\nA: ", b"POST /v1/norm HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999\r\n\r\n"],
 )
 def test_a_sender_that_trickles_is_dropped(impatient, start):
     with impatient.connect() as connection, pytest.raises(ConnectionError):

@@ -235,7 +235,7 @@ def test_ambiguous_framing_is_refused_and_ends_the_connection(server, head):
     with server.connect() as connection:
         following = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
         connection.sendall(b"POST /v1/norm HTTP/" + head + b"\r\nHost: localhost\r\n\r\n[1]" + following)
-        assert set(re.findall(rb"HTTP/1.1 (\d+)", connection.makefile("rb").read())) == {b"400"}
+        assert set(re.findall(rb"HTTP/1.1 (\d+)", connection.makefile("rb").read())) in ({b"400"}, {b"501"})
 
 
 def test_a_lone_request_either_fits_the_budget_or_never_will():

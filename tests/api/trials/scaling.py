@@ -55,7 +55,7 @@ def ten_times(quick):
             time_once(server, path, request_of(1))
             idle = peak_mib(server)
             (ms, mib), (more_ms, more_mib) = (
-                (time_once(server, path, request_of(n)), peak_mib(server) - idle) for n in (size, 10 * size)
+                (time_once(server, path, request_of(n)), max(peak_mib(server) - idle, 0)) for n in (size, 10 * size)
             )
         assert IS_SANITIZED or more_mib <= 10 * mib + 64
         yield f"{path}: {ms:.1f} and {more_ms:.1f} ms ({more_ms / ms:.1f}x); {mib:.0f} and {more_mib:.0f} MiB more"
