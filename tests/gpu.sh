@@ -32,8 +32,10 @@ quietly() {
     fi
 }
 
+# Under a tool the daemon is one process, so that the tool sees its CUDA calls.
 api_tests() {
-    GRIDLENSD="$1 $build/gridlensd" "${PYTHON:-python3}" -m pytest -q --tb=short -p no:cacheprovider "${@:2}" ||
+    GRIDLENSD="${1:+env GRIDLENS_RESTART=no $1} $build/gridlensd" \
+        "${PYTHON:-python3}" -m pytest -q --tb=short -p no:cacheprovider "${@:2}" ||
         [ $? = 5 ] # no test was chosen
 }
 
