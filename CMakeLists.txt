@@ -46,6 +46,7 @@ endif()
 
 add_subdirectory(cuda)
 add_subdirectory(server)
+add_subdirectory(clients/cli)
 if(GRIDLENS_TESTS)
     enable_testing()
     add_subdirectory(tests)

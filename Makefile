@@ -8,14 +8,16 @@ MAKEFLAGS += --no-print-directory
 FILES = git ls-files -co --exclude-standard
 CHECKED := -DGRIDLENS_TESTS=ON -DCMAKE_CUDA_ARCHITECTURES=75
 SANITIZED := $(CHECKED) -DGRIDLENS_SANITIZE=address,undefined
+CLIENT_TESTS_OF_C := tests/clients -k '(test_cli or test_openapi) and not the_cases'
 
 # $(call compile,FOLDER,CMAKE OPTIONS)
 compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_CUDA_COMPILER="$$($(DEPENDENCIES) nvcc)" $(2) && \
 	cmake --build $(1) --parallel "$$(nproc)"
 
-# $(call check,FOLDER)
+# $(call check,FOLDER,CLIENTS' TESTS)
 check = for program in $(1)/test_*; do $$program || exit 1; done; \
-	GRIDLENSD=$(1)/gridlensd $(PYTHON) -m pytest -q tests/api
+	GRIDLENSD=$(1)/gridlensd $(PYTHON) -m pytest -q tests/api && \
+	GRIDLENSD=$(1)/gridlensd $(PYTHON) -m pytest -q $(2)
 
 .PHONY: build build-tests run test test-gpu lint bench compare clean
 
@@ -33,9 +35,9 @@ build-tests:
 
 # Everything twice: as released, and under ASan and UBSan. Those check host code, so that pass hides the GPUs.
 test: build-tests
-	$(call check,build)
+	$(call check,build,tests/clients)
 	@$(call compile,build-sanitized,$(SANITIZED))
-	export CUDA_VISIBLE_DEVICES= ASAN_OPTIONS=protect_shadow_gap=0; $(call check,build-sanitized)
+	export CUDA_VISIBLE_DEVICES= ASAN_OPTIONS=protect_shadow_gap=0; $(call check,build-sanitized,$(CLIENT_TESTS_OF_C))
 
 test-gpu: build-tests
 	PYTHON=$(PYTHON) tests/gpu.sh build
@@ -48,13 +50,15 @@ lint:
 	.deps/lint/bin/ruff check
 	.deps/lint/bin/ruff format --check
 	mypy --strict cuda/core/generate_powers.py
+	.deps/lint-clients/bin/mypy --strict clients/python/gridlens
+	cd clients/web && export PATH="$(CURDIR)/.deps/lint-clients/bin:$$PATH" && npm ci --silent --ignore-scripts && npm run lint
 	$(FILES) '*.sh' .ci/run | xargs shellcheck
 
 # `make bench PARTS="peers memory"` runs some of it.
 bench:
 	@for part in build bench; do $(DEPENDENCIES) $$part || exit 1; done
 	@$(call compile,build,-DGRIDLENS_BENCH=ON -Dsimdjson_DIR=$(CURDIR)/.deps/bench/lib/cmake/simdjson)
-	$(BENCH_PYTHON) tests/bench/run.py $(PARTS)
+	PYTHONPATH=clients/python:tests/clients $(BENCH_PYTHON) tests/bench/run.py $(PARTS)
 
 # Beside NVIDIA's own tools. Needs a GPU, compute-sanitizer and ncu. Each part runs even if another fails.
 compare: build

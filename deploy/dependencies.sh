@@ -92,24 +92,36 @@ install_cuda() {
     fi
 }
 
+# Ubuntu ships Chromium only as a snap, so there the explorer's tests run if the PATH has it, and are skipped if not.
+install_browser() {
+    if grep -qx ID=debian /etc/os-release; then install_packages chromium chromium-driver; fi
+}
+
 case ${1:-} in
 nvcc) find_nvcc || fail "there is no CUDA compiler of version $oldest_cuda or later with NVRTC." ;;
 build)
     install_packages build-essential cmake pkgconf python3 libmicrohttpd-dev libjansson-dev libseccomp-dev uthash-dev
+    install_packages libcurl4-openssl-dev libcsv-dev libjs-codemirror # for the command line and the explorer
     install_cuda
     ;;
-test) install_packages curl libcmocka-dev python3-numpy python3-pytest ;;
+test)
+    install_packages curl libcmocka-dev python3-numpy python3-pytest
+    install_packages groff-base openssl python3-jsonschema python3-pandas python3-selenium python3-urllib3 # for the clients
+    install_browser
+    ;;
 fuzz) install_packages clang-14 libclang-rt-14-dev ;;
 lint)
     install_packages clang-format-14 clang-tidy-14 git mypy shellcheck
     install_packages libdragonbox-dev libsimdjson-dev # so that the benchmarks are compiled and checked too
     install_environment lint ruff=0.16
+    install_environment lint-clients python=3.12 mypy numpy pandas-stubs urllib3 nodejs=22
     ;;
 bench)
-    install_packages libdragonbox-dev
+    install_packages curl libdragonbox-dev
+    install_browser
     cupy=()
     if nvidia-smi -L >/dev/null 2>&1; then cupy=(cupy); fi
-    install_environment bench python=3.12 fastapi-core orjson uvicorn httptools uvloop numpy simdjson "${cupy[@]}"
+    install_environment bench python=3.12 fastapi-core orjson uvicorn httptools uvloop numpy simdjson selenium urllib3 "${cupy[@]}"
     ;;
 *) fail "usage: dependencies.sh build|test|fuzz|lint|bench|nvcc" ;;
 esac

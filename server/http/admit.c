@@ -25,6 +25,10 @@ static bool find_route(const site *served, const char *path, request *call) {
     for (size_t i = 0; i < MOST_ROUTES && served->routes[i]; i++)
         paths[i] = served->routes[i]->path;
     int found = names_find(paths, path);
+    for (int i = 0; found < 0 && paths[i]; i++)
+        if (served->routes[i]->is_folder && strncmp(path, paths[i], strlen(paths[i])) == 0)
+            found = i;
+    call->path = path;
     if (found >= 0) {
         call->route = served->routes[found];
         return true;

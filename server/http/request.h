@@ -17,6 +17,7 @@ typedef struct route route;
 // One request. It owns everything here, and frees it all when the reply ends.
 typedef struct {
     const route *route;
+    const char *path;
     const char *accept; // the header, or NULL
     json_t *fields;     // those of the query, and once it is read those of the body too
     bool is_post, is_head, is_npy;
@@ -33,6 +34,8 @@ typedef struct {
 struct route {
     const char *path;
     unsigned methods;
+    bool is_folder;     // so it also takes every path that starts with its own
+    const char *policy; // its replies' Content-Security-Policy, or NULL
     body_form form;
     // NULL if the route takes no .npy file. Called before a large one's first segment is stored, with the job
     // placed.

@@ -69,6 +69,8 @@ enum MHD_Result respond_reply(struct MHD_Connection *connection, const request *
     // libmicrohttpd 0.9.75 ends a chunked reply to HEAD with a last chunk, which would corrupt the next reply.
     if (call->is_head && !call->reply.whole)
         add_header(&headers, "Connection", "close");
+    if (call->route->policy)
+        add_header(&headers, "Content-Security-Policy", call->route->policy);
     buffer timing = {0};
     if (work_backend(&call->job) && strcmp(call->reply_type, MEDIA_JSON) != 0)
         write_server_timing(&timing, &call->job);

@@ -4,22 +4,26 @@
 #include "routes/decode.h"
 #include "routes/encode.h"
 #include "routes/hardware.h"
+#include "routes/parameters.h"
 #include "routes/routes.h"
+#include "json/fields.h"
 #include "json/place.h"
 
 typedef struct {
     request *call;
     hardware_fields given;
+    const char *source, *name;
+    bool wants_parameters;
     inspection result;
 } inspect_call;
 
 static void inspect(void *context) {
     inspect_call *job = context;
     arena *memory = &job->result.memory;
-    const char *source = decode_text(job->call, memory, "source"),
-               *name = decode_text(job->call, memory, "kernel");
+    job->source = decode_text(job->call, memory, "source");
+    job->name = decode_text(job->call, memory, "kernel");
     double started = clock_ms();
-    inspect_source(&job->result, source, name, job->given.chip, job->given.name);
+    inspect_source(&job->result, job->source, job->name, job->given.chip, job->given.name);
     job->call->job.compile_ms = clock_ms() - started;
 }
 
@@ -52,6 +56,11 @@ static bool encode_inspection(const inspect_call *job) {
         json_t *described = json_of_kernel(&job->given, kernel, &ok);
         ok &= json_array_append_new(kernels, described) == 0;
     }
+    if (job->wants_parameters && json_array_size(kernels) == 1 &&
+        !parameters_describe(job->call, job->source, job->name, json_array_get(kernels, 0))) {
+        json_decref(kernels);
+        return false;
+    }
     encode_open(job->call);
     encode_string(job->call, "arch", job->given.name);
     encode_member(job->call, "kernels", kernels);
@@ -59,11 +68,21 @@ static bool encode_inspection(const inspect_call *job) {
     return ok || problem_no_memory(&job->call->fault);
 }
 
+static bool decode_parameters(request *call, bool *is_wanted) {
+    const json_t *given = json_object_get(call->fields, "parameters");
+    int choice = json_is_true(given);
+    bool ok = json_is_boolean(given) ||
+              fields_choice(call->fields, "parameters", (const char *const[]){"false", "true", NULL}, &choice,
+                            &call->fault);
+    *is_wanted = choice;
+    return ok;
+}
+
 static bool answer_inspect(request *call) {
     inspect_call job = {.call = call};
     bool ok = decode_require(call, "source", "\"__global__ void k() {}\"") &&
-              hardware_decode(call, &job.given) && arena_try(&job.result.memory, inspect, &job, &call->fault) &&
-              encode_inspection(&job);
+              hardware_decode(call, &job.given) && decode_parameters(call, &job.wants_parameters) &&
+              arena_try(&job.result.memory, inspect, &job, &call->fault) && encode_inspection(&job);
     inspection_free(&job.result);
     return ok;
 }
@@ -71,7 +90,7 @@ static bool answer_inspect(request *call) {
 const route inspect_route = {
     .path = "/v1/inspect",
     .methods = METHOD_POST,
-    .form = {.fields = (const char *const[]){"source", "kernel", HARDWARE_FIELDS, NULL}},
+    .form = {.fields = (const char *const[]){"source", "kernel", "parameters", HARDWARE_FIELDS, NULL}},
     .is_lengthy = request_is_always_lengthy,
     .answer = answer_inspect,
 };

@@ -21,7 +21,7 @@ typedef struct {
     listed_job table; // for a scheme, without a list
     bool is_scheme, is_kernel;
     reply_format format;
-    uint64_t offset, count;
+    uint64_t offset, count, element_bytes;
 } map_page;
 
 static bool add_column(map_page *page, const json_t *list, size_t item, problem *fault) {
@@ -102,6 +102,7 @@ static bool list_code(request *call, map_page *page) {
               (page->is_kernel ? trace_accesses(&about, memory, page->offset, &page->count, &call->fault)
                                : trace_indices(&about, page->offset, page->count, &call->fault)) &&
               check_rows(call, page) && describe_finish(call, &about);
+    page->element_bytes = ok ? about.code->buffers.items[memory].element_bytes : 0;
     subject_free(&about);
     const void *list = call->job.values.data;
     page->table.first = page->offset;
@@ -125,6 +126,8 @@ static void encode_json(request *call, const map_page *page) {
     encode_integer(call, "threads", layout_threads(&page->table.launch));
     encode_integer(call, "offset", page->offset);
     encode_integer(call, "count", page->count);
+    if (page->is_kernel)
+        encode_integer(call, "element_bytes", page->element_bytes);
     if (page->is_scheme) {
         buffer code = {0};
         launch_write_code(&page->table.launch, &code);

@@ -6,6 +6,7 @@
 
 extern const route map_route, locate_route, norm_route, check_route, access_route, plan_route, inspect_route,
     gather_route, probe_route, compare_route, devices_route, health_route;
+extern const route openapi_route, explorer_route, assets_route;
 
 // Ends in NULL.
 extern const route *const all_routes[];

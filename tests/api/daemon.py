@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).resolve().parents[2]
 # GRIDLENSD may put a tool such as compute-sanitizer before the program.
 COMMAND = shlex.split(os.environ.get("GRIDLENSD", shlex.quote(str(ROOT / "build/gridlensd"))))
 IS_SANITIZED = "ASAN_OPTIONS" in os.environ  # the Makefile sets it for a sanitized build

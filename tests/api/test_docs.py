@@ -7,25 +7,36 @@ import sys
 import pytest
 from daemon import COMMAND, ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "clients/README.md", *sorted(ROOT.glob("docs/*.md"))]
-EXAMPLES = {
-    f"{page.relative_to(ROOT)}:{number}": example
-    for page in PAGES
-    for number, example in enumerate(
-        re.findall(r"```(sh|python)\n(.*?)```\s*```text\n(.*?)```", page.read_text(), re.S)
-    )
-}
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples_in(pages):
+    return {
+        f"{page.relative_to(ROOT)}:{number}": example
+        for page in pages
+        for number, example in enumerate(
+            re.findall(r"```(sh|python)\n(.*?)```\s*```text\n(.*?)```", page.read_text(), re.S)
+        )
+    }
+
+
+def assert_prints(server, example, cwd=ROOT, env=None):
+    language, code, shown = example
+    code = code.replace("localhost:8470", server.url.removeprefix("http://"))
+    command = [sys.executable if language == "python" else "sh", "-c", code]
+    output = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, check=True).stdout
+    assert re.fullmatch(".*".join(map(re.escape, re.split(r"(?:, )?\.\.\.(?:, )?", shown))), output), output
+
+
+EXAMPLES = examples_in(PAGES)
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_example(request, server, name):
-    language, code, shown = EXAMPLES[name]
+    code = EXAMPLES[name][1]
     if "/v1/probe" in code or "/v1/norm/compare" in code:
         request.getfixturevalue("gpu")
-    code = code.replace("localhost:8470", server.url.removeprefix("http://"))
-    command = [sys.executable if language == "python" else "sh", "-c", code]
-    output = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
-    assert re.fullmatch(".*".join(map(re.escape, re.split(r"(?:, )?\.\.\.(?:, )?", shown))), output), output
+    assert_prints(server, EXAMPLES[name])
 
 
 def test_the_example_script_gets_only_answers(server):

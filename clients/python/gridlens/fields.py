@@ -1,0 +1,104 @@
+"""The types of a request's fields, and their way into JSON."""
+
+import dataclasses
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Axes: TypeAlias = int | Sequence[int] | str
+Backend: TypeAlias = Literal["auto", "gpu", "cpu"]
+Dtype: TypeAlias = Literal["float64", "float32"]
+Expectation: TypeAlias = Literal["one_to_one", "unique", "in_bounds"]
+Code: TypeAlias = str | os.PathLike[str]
+
+
+@dataclasses.dataclass(frozen=True)
+class Buffer:
+    """What a kernel's pointer points to: `length` elements of unknown value, or these `values`."""
+
+    length: int | None = None
+    _: dataclasses.KW_ONLY
+    values: ArrayLike | None = None
+    name: str | None = None
+    expect: Expectation | None = None
+    dtype: str | None = None
+
+
+Argument: TypeAlias = (
+    "float | np.number[Any] | Buffer | NDArray[Any] | Sequence[Argument] | Mapping[str, Argument] | None"
+)
+
+
+class Subject(TypedDict, total=False):
+    """A scheme, a formula (`index`), or a kernel (`source` or `ptx`, as text or as a Path)."""
+
+    scheme: Literal["global", "block_major", "thread_major", "block"]
+    extent: Axes
+    pitch: int
+    index: str
+    code: str
+    params: Mapping[str, int]
+    source: Code
+    ptx: Code
+    kernel: str | None
+    args: Sequence[Argument]
+    shared_bytes: int
+    backend: Backend
+
+
+def plain_arguments(argument: object, named: dict[int, str]) -> object:
+    """An array stands for a buffer of its size, and one that is given twice for the same buffer, as in a launch."""
+    if isinstance(argument, np.ndarray) and argument.ndim:
+        return {"length": argument.size} | ({"name": named[id(argument)]} if id(argument) in named else {})
+    if isinstance(argument, Buffer):
+        values = None if argument.values is None else np.ravel(argument.values)
+        return present(vars(argument) | {"values": values})
+    if isinstance(argument, Mapping):
+        return {name: plain_arguments(member, named) for name, member in argument.items()}
+    if isinstance(argument, list | tuple):
+        return [plain_arguments(member, named) for member in argument]
+    return argument
+
+
+def names_of_repeats(arguments: Sequence[object]) -> dict[int, str]:
+    identities = [id(argument) for argument in arguments]
+    return {each: f"arg{identities.index(each)}" for each in identities if identities.count(each) > 1}
+
+
+def plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        try:
+            return Path(value).read_text(encoding="utf-8")
+        except UnicodeDecodeError as error:
+            raise ValueError(f"{value} is not UTF-8. Save it as UTF-8.") from error
+    if isinstance(value, range) or hasattr(value, "__array__"):
+        return np.asarray(value).tolist()
+    raise TypeError(f"A request cannot hold a {type(value).__name__}.")
+
+
+def present(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def encode(fields: Mapping[str, Any]) -> bytes:
+    """Leaves out the fields that are None."""
+    body = present(fields)
+    for name in ("source", "ptx"):
+        if isinstance(text := body.get(name), str) and "\n" not in text and text.endswith((".cu", ".cuh", ".ptx")):
+            raise ValueError(f"A string is the code itself. To read the file, pass Path({text!r}).")
+    if "args" in body:
+        body["args"] = plain_arguments(body["args"], names_of_repeats(body["args"]))
+    return json.dumps(body, default=plain).encode()
+
+
+def file_name(subject: Mapping[str, Any]) -> str:
+    """What findings' lines count in."""
+    code = subject.get("source", subject.get("ptx"))
+    if isinstance(code, os.PathLike):
+        return str(code)
+    return "<kernel>" if code else "<formula>" if "index" in subject else "<scheme>"

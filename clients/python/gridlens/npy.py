@@ -1,0 +1,40 @@
+"""Arrays as .npy on the wire. NumPy writes and reads the headers, and the values go without a copy in between."""
+
+import io
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy_format
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import UnreachableError
+
+PIECE_BYTES = 1 << 18
+
+
+def pieces_of(values: ArrayLike) -> list[bytes | memoryview]:
+    if np.ma.is_masked(values):
+        raise ValueError("The array has masked values. Fill them first, as with filled(np.nan).")
+    array = np.asarray(values)
+    if array.dtype.kind not in "fiu":
+        raise TypeError(
+            f"Vectors hold floats or integers, and these are {array.dtype}. Convert them with astype(float)."
+        )
+    description = npy_format.header_data_from_array_1_0(array)
+    header = io.BytesIO()
+    npy_format.write_array_header_1_0(header, description)
+    flat = array.ravel("F" if description["fortran_order"] else "C")
+    return [header.getvalue(), flat.view(np.uint8).data]
+
+
+def read(stream: io.BufferedIOBase) -> NDArray[Any]:
+    npy_format.read_magic(stream)
+    shape, _, dtype = npy_format.read_array_header_1_0(stream)
+    array = np.empty(shape, dtype)
+    rest = array.reshape(-1).view(np.uint8).data
+    while rest:
+        count = stream.readinto(rest[:PIECE_BYTES])
+        if not count:
+            raise UnreachableError("The reply ended before its last value.")
+        rest = rest[count:]
+    return array

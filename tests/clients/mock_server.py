@@ -1,0 +1,88 @@
+"""A server that gives prepared replies, for what a daemon does only when it is busy, guarded or on a GPU."""
+
+import contextlib
+import http.server
+import json
+import socket
+import socketserver
+import ssl
+import subprocess
+import threading
+
+from spec import validate
+
+TIMINGS = dict.fromkeys(["queue_ms", "decode_ms", "compute_ms", "encode_ms", "total_ms"], 0)
+FRAME = {"backend": "gpu", "device": "Mock", "timings": TIMINGS}
+TIMES = {"ms": 1, "fastest_ms": 1, "slowest_ms": 1}
+COMPARISON = (
+    FRAME
+    | {"count": 8, "dtype": "float64", "bytes": 256, "cache_bytes": 64}
+    | {
+        "copy": TIMES | {"gb_per_s": 100},
+        "variants": [TIMES | {"name": "structs", "gb_per_s": 50, "fraction_of_copy": 0.5, "registers": 16}],
+    }
+)
+validate(COMPARISON, {"$ref": "#/components/schemas/CompareReply"})
+
+
+def answer(document):
+    return 200, {"Content-Type": "application/json"}, json.dumps(document).encode()
+
+
+def refusal(status, code, detail="Not now.", **headers):
+    document = {"type": "about:blank", "title": "", "status": status, "code": code, "detail": detail}
+    headers = {name.replace("_", "-"): value for name, value in headers.items()}
+    return status, {"Content-Type": "application/problem+json"} | headers, json.dumps(document).encode()
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append((self.path, self.headers, body))
+        reply = self.server.replies.pop(0)
+        status, headers, content = reply() if callable(reply) else reply
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(content)} | headers).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_POST = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def mocking(unix_path=None, certificate=None):
+    """Give it `replies`, or functions that make them, and read its `requests`."""
+    kind = socketserver.UnixStreamServer if unix_path else socketserver.TCPServer
+    with kind(str(unix_path) if unix_path else ("127.0.0.1", 0), Handler) as server:
+        server.replies, server.requests = [], []
+        scheme = "https" if certificate else "http"
+        server.url = f"unix:{unix_path}" if unix_path else f"{scheme}://127.0.0.1:{server.server_address[1]}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate, certificate.with_suffix(".key"))
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def make_certificate(folder):
+    path = folder / "mock.pem"
+    command = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=mock -addext subjectAltName=IP:127.0.0.1"
+    files = ["-out", path, "-keyout", path.with_suffix(".key")]
+    subprocess.run([*command.split(), *files], check=True, capture_output=True)
+    return path
+
+
+@contextlib.contextmanager
+def deaf_url():
+    """The address of a port that is ours, and where nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"

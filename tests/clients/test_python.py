@@ -1,0 +1,186 @@
+import concurrent.futures
+import pickle
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import gridlens
+import numpy as np
+import pandas as pd
+import pytest
+from daemon import npy_bytes
+from gridlens import Buffer, Client, assert_kernel_ok
+from mock_server import COMPARISON, answer, deaf_url, make_certificate, mocking, refusal
+
+SHIFT = """__global__ void shift(float *to, const float *from, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) to[i] = from[(i + 1) % n];
+}"""
+SCATTER = "__global__ void k(int *x, const int *to) { x[to[threadIdx.x]] = 1; }"
+VECTORS = np.random.default_rng(2).normal(size=(100_000, 3))
+NORMS = (200, {"Content-Type": "application/x-npy"}, npy_bytes(np.array([5.0])))
+
+
+@pytest.fixture
+def client(cpu_server):
+    with Client(cpu_server.url) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize(
+    "vectors",
+    [
+        VECTORS,
+        np.asfortranarray(VECTORS),
+        VECTORS[::-2, 1:],
+        VECTORS.astype(">f4"),
+        pd.DataFrame(VECTORS),
+        [[3, 4]],
+        np.empty((0, 3)),
+    ],
+)
+def test_norms_of_any_layout_match_numpy(client, vectors):
+    np.testing.assert_allclose(client.norm(vectors), np.linalg.norm(np.array(vectors, float), axis=1), rtol=1e-15)
+
+
+def test_norm_takes_numpys_own_spellings(client):
+    norms = client.norm([3, -4], ord=np.inf, dtype=np.float32)
+    assert (norms.tolist(), norms.dtype, norms.flags.writeable) == ([4], np.float32, True)
+
+
+def test_what_is_not_numbers_is_named(client):
+    with pytest.raises(TypeError, match="these are object"):
+        client.norm(pd.DataFrame({"name": ["a"], "x": [1]}))
+    with pytest.raises(ValueError, match="masked"):
+        client.norm(np.ma.masked_equal([3, 4], 4))
+
+
+def test_calls_keep_their_connection_and_threads_share_a_client(client):
+    client.norm([3, 4]), client.map(1, 1), client.devices()
+    with pytest.raises(gridlens.ProblemError):
+        client.map(0, 1)
+    client.devices()
+    assert client._transport.pool.num_connections == 1
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        assert [each[0] for each in pool.map(lambda n: client.norm([n, 0]), range(20))] == list(range(20))
+
+
+def test_a_map_is_arrays_a_frame_and_a_picture(client):
+    table = client.map((2, 1), np.array([2, 2]), extent=(3, 2))
+    assert table["index"].tolist() == [0, 1, 3, 4, 2, gridlens.IDLE, 5, gridlens.IDLE]
+    assert table.to_pandas()["index"].isna().sum() == 2
+    texts = ElementTree.fromstring(table._repr_svg_()).findall(".//{*}text")
+    assert (
+        "".join(text.text for text in sorted(texts, key=lambda text: (int(text.get("y")), int(text.get("x")))))
+        == "012·345·"
+    )
+    assert client.map(100, 100)._repr_svg_() is None
+
+
+def test_a_kernels_map_names_the_kind_of_each_access(client):
+    table = client.map(1, 2, source=SHIFT, args=[Buffer(2), Buffer(2), 2], buffer="from")
+    assert (table["index"].tolist(), table["kind"].tolist()) == ([1, 0], ["read", "read"])
+
+
+def test_integers_past_2_to_the_53_stay_exact(client):
+    (found,) = client.locate((2**31 - 1, 65535), 1024, 2**56 + 1, scheme="block_major")
+    assert (found.index, found.count, found.owners[0].thread) == (2**56 + 1, 1, (1, 0, 0))
+
+
+def test_reports_are_typed(client):
+    assert client.plan((1000, 700), block=(32, 8)).grid == (32, 88, 1)
+    assert client.inspect(SHIFT, block=64).kernels[0].occupancy.block_threads == 64
+    assert client.access(1, 32, index="threadIdx.x * 2").to_pandas().loc[
+        0, ["sectors", "ideal_sectors"]
+    ].tolist() == [8, 4]
+    gathered = client.gather(2, 2, [1, 2, 3, 0], [0.5, 1, np.inf, np.nan])
+    np.testing.assert_equal(dict(gathered), {"values": [1, np.inf, np.nan, 0.5], "from_shared": [True, False] * 2})
+
+
+def test_assert_kernel_ok_fails_with_the_file_and_line(cpu_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("GRIDLENS_URL", cpu_server.url)
+    file = tmp_path / "shift.cu"
+    file.write_text(SHIFT, encoding="utf-8-sig", newline="\r\n")
+    first, second = np.zeros((10, 10)), np.zeros(100)
+    assert assert_kernel_ok(file, 4, 32, [first, second, np.int32(100)]).threads == 128
+    with pytest.raises(AssertionError, match=r"shift\.cu:3: error: .*\[out_of_bounds\]"):
+        assert_kernel_ok(file, 4, 32, [first, second, 101])
+    with pytest.raises(AssertionError, match=r"\[race\]"):
+        assert_kernel_ok(file, 4, 32, [first, first, 100])
+    with pytest.raises(ValueError, match="pass Path"):
+        assert_kernel_ok(str(file), 1, 1)
+
+
+def test_an_undecided_check_fails_unless_allowed(client):
+    with pytest.raises(AssertionError, match="incomplete"):
+        assert_kernel_ok(SCATTER, 1, 2, [Buffer(2), Buffer(2)], client=client)
+    assert not assert_kernel_ok(SCATTER, 1, 2, [Buffer(2), Buffer(2)], allow_incomplete=True, client=client)
+    assert assert_kernel_ok(SCATTER, 1, 2, [Buffer(2), Buffer(values=np.arange(2))], client=client)
+
+
+def test_names_stay_text_in_notebooks_and_terminals(client):
+    report = client.check(1, 1, source=SCATTER, args=[Buffer(1, name="<b>\x1b"), Buffer(values=[5])])
+    assert r"&lt;b&gt;\x1b[5]" in report._repr_html_()
+
+
+def test_exceptions_carry_the_problem(client):
+    with pytest.raises(gridlens.CompileError, match=r"line 2: .*oops") as caught:
+        client.check(1, 1, code="int a;\noops;", index="0")
+    assert pickle.loads(pickle.dumps(caught.value)).problem["pointer"] == "/code"
+    with pytest.raises(gridlens.NoGpuError):
+        client.probe(1, 1)
+    with pytest.raises(gridlens.ProblemError, match='"ord" cannot be'):
+        client.norm(np.zeros((2_000_000, 3)), ord=3)
+    with pytest.raises(FileNotFoundError):
+        client.inspect(Path("missing.cu"))
+
+
+def test_gpu_replies_become_tables(mock):
+    mock.replies += [answer(COMPARISON), answer({"columns": {"clock64": [str(2**60 + 1), 2]}})]
+    assert Client(mock.url).compare().to_pandas()["gb_per_s"].tolist() == [50]
+    assert Client(mock.url).probe(1, 2)["clock64"].tolist() == [2**60 + 1, 2]
+
+
+def test_retries_wait_as_asked_and_send_the_same_bytes(mock, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    monkeypatch.setenv("GRIDLENS_TOKEN", "secret\n")
+    mock.replies += [refusal(429, "over_share", Retry_After=7), refusal(503, "unavailable", Retry_After=2), NORMS]
+    assert Client(mock.url + "/behind/").norm([3.0, 4.0]).tolist() == [5]
+    assert waits == [7, 2]
+    sent = [(path.split("?")[0], headers["Authorization"], body) for path, headers, body in mock.requests]
+    assert sent == [("/behind/v1/norm", "Bearer secret", npy_bytes(np.array([3.0, 4.0])))] * 3
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (refusal(503, "unavailable", Retry_After=1), "unavailable"),
+        (refusal(401, "unauthorized"), "GRIDLENS_TOKEN"),
+        ((502, {}, b"Bad gateway"), "status 502"),
+        ((200, {"Content-Length": len(NORMS[2])}, NORMS[2][:-1]), "ended before|failed"),
+    ],
+)
+def test_a_reply_that_is_no_answer_raises(mock, reply, message):
+    mock.replies.append(reply)
+    with pytest.raises(gridlens.GridlensError, match=message):
+        Client(mock.url, retries=0).norm([3, 4])
+
+
+def test_without_a_server_it_says_how_to_start_one(tmp_path):
+    with deaf_url() as url:
+        for address in (url, f"unix:{tmp_path}/none"):
+            with pytest.raises(gridlens.UnreachableError, match="Start one with"):
+                Client(address).devices()
+
+
+def test_it_reaches_a_unix_socket_and_a_trusted_certificate(tmp_path):
+    with mocking(unix_path=tmp_path / "socket") as mock:
+        mock.replies.append(NORMS)
+        assert Client(mock.url).norm([3, 4]).tolist() == [5]
+    certificate = make_certificate(tmp_path)
+    with mocking(certificate=certificate) as mock:
+        mock.replies.append(NORMS)
+        with pytest.raises(gridlens.UnreachableError, match="certificate"):
+            Client(mock.url).norm([3, 4])
+        assert Client(mock.url, ca_file=str(certificate)).norm([3, 4]).tolist() == [5]
