@@ -85,5 +85,5 @@ const command all_commands[] = {
 bool command_takes(const command *chosen, const option_row *option) {
     char word[32];
     snprintf(word, sizeof word, " %s ", option->name);
-    return strstr(chosen->options, word) || strstr(EVERYWHERE, word);
+    return !chosen || strstr(chosen->options, word) || strstr(EVERYWHERE, word);
 }

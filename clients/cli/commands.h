@@ -51,6 +51,7 @@ typedef struct {
 extern const option_row all_options[];
 extern const command all_commands[];
 
+// With no command, every option is taken.
 bool command_takes(const command *chosen, const option_row *option);
 
 #endif

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\xE2\x88\x92"
@@ -27,13 +28,17 @@ bool number_read(const char *text, char decimal, cell_number *number) {
         *out++ = '-';
         text += strlen(MINUS_SIGN);
     }
+    const char *point = strrchr(text, '.'), *comma = strrchr(text, ',');
+    bool has_both = point && comma; // as in 1,234.5, where the last is the decimal mark
+    if (has_both && !decimal)
+        decimal = *MAX(point, comma);
     for (const char *at = text; *at; at++) {
         if (*at != '.' && *at != ',') {
             *out++ = *at;
         } else if (!number->mark && (!decimal || *at == decimal)) {
             *out++ = '.';
             number->mark = *at;
-            number->may_be_group = is_between_groups(text, at);
+            number->may_be_group = !has_both && is_between_groups(text, at);
         } else if (number->mark || !is_between_groups(text, at)) {
             return false;
         }

@@ -204,6 +204,12 @@ void report_refusal(const invocation *asked, long status, json_t *problem) {
                       status);
     else if (strcmp(code, "compile_error") == 0)
         report_in_file(code_name(asked), problem);
+    else if (option && strcmp(option, "arg") == 0)
+        terminal_fail("--arg: %s Give one --arg for each parameter, with a buffer as NAME:LENGTH. [%s]", detail,
+                      code);
+    else if (option && strstr(detail, "\" is missing. Add it"))
+        terminal_fail("--%s is missing. For example: gridlens %s %s", option, asked->chosen->name,
+                      asked->chosen->example);
     else if (option)
         terminal_fail("--%s: %s [%s]", option, detail, code);
     else if (asked->data.name && (status == 400 || status == 422))

@@ -25,7 +25,7 @@ static bool find_route(const site *served, const char *path, request *call) {
     for (size_t i = 0; i < MOST_ROUTES && served->routes[i]; i++)
         paths[i] = served->routes[i]->path;
     int found = names_find(paths, path);
-    for (int i = 0; found < 0 && paths[i]; i++)
+    for (int i = 0; found < 0 && served->routes[i] && paths[i]; i++)
         if (served->routes[i]->is_folder && strncmp(path, paths[i], strlen(paths[i])) == 0)
             found = i;
     call->path = path;

@@ -1,4 +1,7 @@
-"""Runs the benchmarks and prints their tables. Usage: run.py [peers|survey|memory|check|hardware|kernel|rows]..."""
+"""Runs the benchmarks and prints their tables.
+
+Usage: run.py [peers|survey|memory|check|hardware|clients|kernel|rows]...
+"""
 
 import re
 import sys
@@ -10,6 +13,8 @@ import kernel
 import peers
 import survey
 from harness import serve_gridlens
+
+import clients
 
 
 def main():
@@ -25,6 +30,7 @@ def main():
         "memory": lambda: survey.run_memory(bool(gpus)),
         "check": lambda: check.run(found["cpu"]["threads"]),
         "hardware": lambda: hardware.run(bool(gpus)),
+        "clients": clients.run,
         "kernel": lambda: kernel.run(with_libraries=True),
         "rows": lambda: kernel.run(with_libraries=False),
     }

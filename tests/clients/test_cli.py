@@ -123,6 +123,7 @@ def test_a_refusal_leaves_the_output_file_alone(server, tmp_path):
         ("chek", '"chek" is not a command'),
         ("map --gird 2", "map has no option --gird"),
         ("map --grid", "--grid needs a value"),
+        ("map -g 1", "--block is missing. For example: gridlens map"),
         ("map -g 1 -g 2", "grid is given twice"),
         ("map -g 1 -b 2000", "--block: "),
         ("map -g 1 -b 1 --json --diagram", "only one of"),

@@ -292,3 +292,11 @@ def test_dark_mode_lasts(page):
     dark = page.click("#theme").reload().one("body").value_of_css_property("background-color")
     page.click("#theme")
     assert dark != light
+
+
+def test_a_long_check_waits_for_its_button(page):
+    source = "__global__ void k(char *x) { x[blockIdx.x * blockDim.x + threadIdx.x + 1] = 0; }"
+    page.open(subject="kernel", grid="32768", block="1024", source=source)
+    assert "Only the first 32,767 threads" in page.text("#pointed")
+    page.click("#findings button").click(".finding")
+    assert page.text("#pointed") == f"x[{2**25}] (overrun): thread (1023) of block (32767)."

@@ -11,11 +11,11 @@ import { KernelScene } from "./kernel_scene.js";
 import { axesOf, Launch } from "./launch.js";
 import { showScene, showStale } from "./pictures.js";
 import { accessFields, checkFields, subjectFields } from "./request.js";
-import { kernelParameters, refreshResources, resourcesPanel } from "./resources.js";
+import { kernelParameters, resourcesPanel } from "./resources.js";
 import { Scene } from "./scene.js";
 import { showTraffic, sitesPanel, warpPanel } from "./traffic.js";
 
-// The server finishes a check that the page has given up on, so a long one is not started by a keystroke.
+// A longer check takes the server's cores for a noticeable time, so no keystroke starts one.
 const MOST_THREADS_UNASKED = 2 ** 24;
 
 const findingsPanel = new Panel(one("#findings"));
@@ -90,11 +90,10 @@ export class Analysis {
 
   /** @param {boolean} isLong */
   async #prepareKernel(isLong) {
-    const { parameters, isFresh } = await kernelParameters(this.#signal);
+    const parameters = await kernelParameters(this.#signal);
     const threads = this.#launch.threads || 1;
     showArguments(parameters, threads);
     this.fields = subjectFields(argumentValues(parameters, threads));
-    if (!isFresh) refreshResources();
     if (!isLong) return;
     // The check of one block tells the buffers.
     const { buffers } = await ask("v1/check", { ...this.fields, grid: 1, expect: "in_bounds" }, this.#signal);

@@ -25,9 +25,9 @@ export class Pane {
   chosenCamera;
   /** The cells to ring. @type {number[]} */
   lit = [];
-  /** The cells that were drawn last. @type {number[]} */
+  /** The cells in view. @type {number[]} */
   visible = [];
-  /** One cell in so many was drawn, along each axis. */
+  /** One cell in so many is drawn, along each axis. */
   stride = 1;
 
   /** @param {HTMLCanvasElement} canvas @param {(id: number) => import("./cell.js").Look | undefined} lookOf */
@@ -101,39 +101,48 @@ export class Pane {
     return [this.pointAt(0, 0), this.pointAt(this.canvas.clientWidth, this.canvas.clientHeight)];
   }
 
+  /** Finds the cells in view, and gives each with its place. */
+  survey() {
+    const { width = 0, height = 0 } = this.plane ?? {};
+    const [[left, top], [right, bottom]] = this.#corners();
+    const stride = (this.stride = 2 ** Math.max(0, Math.ceil(Math.log2(SMALLEST_CELL / this.camera.scale))));
+    const [firstX, firstY] = [left, top].map((edge) => Math.max(0, Math.floor(edge / stride) * stride));
+    const cells = [];
+    for (let y = firstY; y < Math.min(bottom, height); y += stride) {
+      for (let x = firstX; x < Math.min(right, width); x += stride) {
+        const id = this.plane?.idAt(x, y);
+        if (id !== undefined) cells.push({ id, x: x - left, y: y - top });
+      }
+    }
+    this.visible = cells.map(({ id }) => id);
+    return cells;
+  }
+
   draw() {
-    const { canvas, plane } = this;
+    const { canvas } = this;
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
-    this.visible = [];
-    if (!plane) return;
+    const cells = this.survey();
     const theme = themeColours();
     const { scale } = this.camera;
-    const [[left, top], [right, bottom]] = this.#corners();
-    const stride = (this.stride = 2 ** Math.max(0, Math.ceil(Math.log2(SMALLEST_CELL / scale))));
-    const size = scale * stride;
-    const seam = stride > 1 ? -0.5 : size < 24 ? 1 : 3;
-    const [firstX, firstY] = [left, top].map((edge) => Math.max(0, Math.floor(edge / stride) * stride));
-    for (let y = firstY; y < Math.min(bottom, plane.height); y += stride) {
-      for (let x = firstX; x < Math.min(right, plane.width); x += stride) {
-        const id = plane.idAt(x, y);
-        if (id === undefined) continue;
-        this.visible.push(id);
-        const look = this.lookOf(id);
-        if (look)
-          drawCell(
-            pen,
-            theme,
-            stride > 1 ? { ...look, label: "" } : look,
-            (x - left) * scale + seam / 2,
-            (y - top) * scale + seam / 2,
-            size - seam,
-          );
-      }
+    const isSampled = this.stride > 1;
+    const size = scale * this.stride;
+    const seam = isSampled ? -1 : size < 24 ? 1 : 3;
+    for (const { id, x, y } of cells) {
+      const look = this.lookOf(id);
+      if (look)
+        drawCell(
+          pen,
+          theme,
+          isSampled ? { ...look, label: "" } : look,
+          x * scale + seam / 2,
+          y * scale + seam / 2,
+          size - seam,
+        );
     }
-    if (plane.tile && stride === 1) this.#drawBorders(pen, theme.muted, plane.tile);
+    if (this.plane?.tile && !isSampled) this.#drawBorders(pen, theme.muted, this.plane.tile);
     for (const id of this.lit) this.#drawRing(pen, theme, id);
   }
 

@@ -9,6 +9,7 @@ import { elementLook, threadLook } from "./looks.js";
 import { Pane } from "./pane.js";
 import { pointAtElement, pointAtThread } from "./pointing.js";
 
+const PATIENCE_MS = 60;
 const HINT = "Point at a thread or an element. Drag to pan, and scroll to zoom.";
 
 /** @type {import("./scene.js").Scene | undefined} */
@@ -47,9 +48,9 @@ function pointing(shown) {
   };
 }
 
-/** @param {import("./scene.js").Scene} shown */
+/** Says whether any cell came. @param {import("./scene.js").Scene} shown */
 async function fetchVisible(shown) {
-  if (loading === shown || failed === shown) return;
+  if (loading === shown || failed === shown) return false;
   loading = shown;
   const threads = launchPane.stride === 1 ? launchPane.visible : [];
   const { threads: litThreads, indices } = pointing(shown);
@@ -58,13 +59,15 @@ async function fetchVisible(shown) {
       shown.loadThreads([...threads, ...litThreads]),
       shown.loadElements([...dataPane.visible, ...indices.filter(Number.isSafeInteger)]),
     ];
-    if ((await Promise.all(loads)).includes(true)) redraw();
+    return (await Promise.all(loads)).includes(true);
   } catch (error) {
-    if (scene === shown && !shown.signal.aborted) fill(one("#picture-problem"), explain(error));
+    if (scene !== shown) return false;
+    if (!shown.signal.aborted) fill(one("#picture-problem"), explain(error));
     failed = shown;
+    return true;
+  } finally {
+    if (loading === shown) loading = undefined;
   }
-  if (loading === shown) loading = undefined;
-  if (!frame && !loading) one("#pictures").ariaBusy = null;
 }
 
 /** Brings the sought element and its first owner into view, once they are known. @param {import("./scene.js").Scene} shown */
@@ -85,7 +88,7 @@ function reveal(shown) {
   saveCameras();
 }
 
-function paint() {
+async function paint() {
   if (scene && isRevealing) reveal(scene);
   cancelAnimationFrame(frame);
   frame = 0;
@@ -97,8 +100,8 @@ function paint() {
     pane.draw();
     pane.canvas.parentElement?.classList.toggle("sampled", pane.stride > 1);
   }
-  if (scene && failed !== scene) fetchVisible(scene);
-  else one("#pictures").ariaBusy = null;
+  if (scene && (await fetchVisible(scene))) redraw();
+  else if (!frame && !loading) one("#pictures").ariaBusy = null;
 }
 
 function redraw() {
@@ -141,8 +144,17 @@ function layOut({ launch, shape, name }) {
 /** Draws again after a change of view. @param {boolean} [isFinding] whether to go to the sought index */
 export function refresh(isFinding = false) {
   isRevealing ||= isFinding;
-  if (scene) layOut(scene);
-  redraw();
+  if (!scene) return;
+  layOut(scene);
+  launchPane.survey();
+  dataPane.survey();
+  // Cells that arrive at once are drawn in one go, without a blank frame first.
+  one("#pictures").ariaBusy = "true";
+  const patience = setTimeout(redraw, PATIENCE_MS);
+  fetchVisible(scene).then(() => {
+    clearTimeout(patience);
+    redraw();
+  });
 }
 
 /** @param {import("./scene.js").Scene} next @param {BufferReport} [checked] what a check found of its buffer */

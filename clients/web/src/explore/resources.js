@@ -10,15 +10,21 @@ export const resourcesPanel = new Panel(one("#resources"));
 /** @type {{code: string, parameters: Parameter[]} | undefined} */
 let known;
 
+/** The request whose reply the panel shows. */
+let shown = "";
+
+const currentRequest = () => ({
+  source: state.source,
+  kernel: state.kernel.trim(),
+  block: state.block,
+  shared_bytes: state.shared,
+  parameters: true,
+});
+
 /** @param {AbortSignal} signal */
 async function inspect(signal) {
-  const request = {
-    source: state.source,
-    kernel: state.kernel.trim(),
-    block: state.block,
-    shared_bytes: state.shared,
-    parameters: true,
-  };
+  const request = currentRequest();
+  shown = "";
   /** @type {InspectReply} */
   const { arch, kernels } = await ask("v1/inspect", request, signal);
   const names = kernels.map(({ name }) => name);
@@ -39,18 +45,14 @@ async function inspect(signal) {
     }),
     occupancy(kernel.occupancy),
   );
+  shown = JSON.stringify(request);
   return kernel.parameters ?? [];
 }
 
-const currentCode = () => JSON.stringify([state.source, state.kernel]);
-
-/** Compiles only if the code has changed. @param {AbortSignal} signal */
+/** Waits for the compiler only if the code has changed. @param {AbortSignal} signal */
 export async function kernelParameters(signal) {
-  const code = currentCode();
-  if (known?.code === code) return { parameters: known.parameters, isFresh: false };
-  known = { code, parameters: await inspect(signal) };
-  return { parameters: known.parameters, isFresh: true };
+  const code = JSON.stringify([state.source, state.kernel]);
+  if (known?.code !== code) known = { code, parameters: await inspect(signal) };
+  else if (shown !== JSON.stringify(currentRequest())) resourcesPanel.run(async (own) => void (await inspect(own)));
+  return known.parameters;
 }
-
-/** For another launch of the same code. */
-export const refreshResources = () => resourcesPanel.run(async (signal) => void (await inspect(signal)));
