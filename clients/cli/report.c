@@ -82,9 +82,11 @@ void report_sites(const invocation *asked, json_t *reply) {
     json_t *sites = json_object_get(reply, "sites"), *each;
     table_print_rows(sites, NAMES("line", "buffer", "space", "kind", "bytes", "requests", "sectors",
                                   "ideal_sectors", "wavefronts", "ideal_wavefronts", "certain"));
-    EACH_ITEM(each, sites)
-    if (*text_of(each, "advice"))
-        remark(asked, json_object_get(each, "line"), "note", text_of(each, "advice"), "");
+    EACH_ITEM(each, sites) {
+        for (const char *const *name = NAMES("advice", "note"); *name; name++)
+            if (*text_of(each, *name))
+                remark(asked, json_object_get(each, "line"), "note", text_of(each, *name), "");
+    }
     EACH_ITEM(each, json_object_get(reply, "uncounted"))
     remark(asked, json_object_get(each, "line"), "warning", text_of(each, "message"), "uncounted");
     if (json_is_true(json_object_get(reply, "sampled")))

@@ -47,10 +47,12 @@ static void list_parameters(void *context) {
     }
 }
 
-bool parameters_describe(request *call, const char *source, const char *name, json_t *kernel) {
+json_t *parameters_describe(request *call, const char *source, const char *name) {
     parameter_lister job = {{.job = &call->job}, source, name && *name ? name : NULL, json_array()};
-    bool ok = (json_object_set_new(kernel, "parameters", job.list) == 0 || problem_no_memory(&call->fault)) &&
+    bool ok = (job.list || problem_no_memory(&call->fault)) &&
               arena_try(&job.about.memory, list_parameters, &job, &call->fault);
     subject_free(&job.about);
-    return ok;
+    if (!ok)
+        json_decref(job.list);
+    return ok ? job.list : NULL;
 }

@@ -4,8 +4,8 @@
 
 #include "http/request.h"
 
-// Adds `parameters` to `kernel`. Their types come from the compile that a check uses, which is then kept for
-// it. `name` is NULL if the source has one kernel.
-bool parameters_describe(request *call, const char *source, const char *name, json_t *kernel);
+// Gives the caller a list, or else NULL with the request's fault set. The types come from the compile that a
+// check uses, which is then kept for it. `name` is NULL if the source has one kernel.
+json_t *parameters_describe(request *call, const char *source, const char *name);
 
 #endif

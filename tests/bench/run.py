@@ -1,8 +1,9 @@
 """Runs the benchmarks and prints their tables.
 
-Usage: run.py [peers|survey|memory|check|hardware|clients|kernel|rows]...
+Usage: run.py [peers|survey|memory|check|sweeps|hardware|transfers|redraws|kernel|rows]...
 """
 
+import importlib
 import re
 import sys
 from pathlib import Path
@@ -12,9 +13,8 @@ import hardware
 import kernel
 import peers
 import survey
+import sweeps
 from harness import serve_gridlens
-
-import clients
 
 
 def main():
@@ -29,15 +29,18 @@ def main():
         "survey": lambda: survey.run(bool(gpus)),
         "memory": lambda: survey.run_memory(bool(gpus)),
         "check": lambda: check.run(found["cpu"]["threads"]),
+        "sweeps": sweeps.run,
         "hardware": lambda: hardware.run(bool(gpus)),
-        "clients": clients.run,
+        # Only these two need the clients' libraries.
+        "transfers": lambda: importlib.import_module("transfers").run(),
+        "redraws": lambda: importlib.import_module("redraws").run(),
         "kernel": lambda: kernel.run(with_libraries=True),
         "rows": lambda: kernel.run(with_libraries=False),
     }
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     for name in sys.argv[1:] or parts:
-        if name in ("kernel", "rows") and not gpus:
+        if name in ("sweeps", "kernel", "rows") and not gpus:
             print(f"\nSkipped {name}: it needs a GPU.")
         else:
             parts[name]()

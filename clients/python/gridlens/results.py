@@ -139,6 +139,7 @@ class Site:
     ideal_wavefronts: int | None
     certain: bool
     advice: str | None
+    note: str | None
 
 
 @dataclasses.dataclass(frozen=True)

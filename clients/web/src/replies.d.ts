@@ -58,6 +58,7 @@ interface Site {
   kind: "load" | "store" | "atomic";
   bytes: number;
   advice: string | null;
+  note?: string;
   requests: Whole;
   sectors?: Whole;
   ideal_sectors?: Whole;

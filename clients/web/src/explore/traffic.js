@@ -44,6 +44,7 @@ export function showTraffic({ sites, uncounted, sampled }, sceneOf) {
   sitesPanel.show(
     ...sites.map((site, number) => siteButton(site, number, site === chosen)),
     !!chosen?.advice && h("p", "notice", chosen.advice),
+    !!chosen?.note && h("p", "muted", chosen.note),
     ...uncounted.map(({ line, message }) => h("p", "muted", `Line ${line}: ${message}`)),
     sampled && h("p", "muted", "The counts are scaled up from a sample of blocks."),
     !chosen && h("p", "muted", "No access to global or shared memory was counted."),
