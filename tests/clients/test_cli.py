@@ -111,6 +111,10 @@ def test_norms_of_a_large_file_and_of_a_pipe(server, tmp_path):
     assert gridlens(server, "norm", stdin=b"\xef\xbb\xbf\n[[3, 4]]") == "norm\n5\n"
 
 
+def test_a_refusal_in_the_middle_of_an_upload_is_reported(server):
+    assert "<stdin>:1:" in gridlens(server, "norm", 2, b"[[1], [1, 2], " + b"[1], " * 8_000_000 + b"[1]]")
+
+
 def test_a_refusal_leaves_the_output_file_alone(server, tmp_path):
     (tmp_path / "out.csv").write_text("kept")
     assert gridlens(server, "norm -o out.csv", 2, b"[[1, 2],\n[3]]", tmp_path).startswith("<stdin>:2:")
