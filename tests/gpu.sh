@@ -46,7 +46,8 @@ suite() {
 }
 
 sanitizer() {
-    local sanitize="compute-sanitizer --error-exitcode 9 --max-connections 100" # each process needs a port
+    # Each process needs a port. The compiler's processes run no CUDA, and are killed when they are not needed.
+    local sanitize="compute-sanitizer --error-exitcode 9 --max-connections 100 --target-processes application-only"
     export GRIDLENS_TEST_MUTATIONS=1000 GRIDLENS_TEST_DECIMALS=50000
     # shellcheck disable=SC2086
     for tool in "memcheck --leak-check full" racecheck synccheck; do

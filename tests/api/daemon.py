@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).resolve().parents[2]
 # GRIDLENSD may put a tool such as compute-sanitizer before the program.
 PROGRAM = Path(os.environ.get("GRIDLENS_BUILD", ROOT / "build"), "gridlensd")
 COMMAND = shlex.split(os.environ.get("GRIDLENSD", shlex.quote(str(PROGRAM))))

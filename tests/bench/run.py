@@ -1,8 +1,9 @@
 """Runs the benchmarks and prints their tables.
 
-Usage: run.py [peers|survey|memory|check|sweeps|hardware|kernel|rows]...
+Usage: run.py [peers|survey|memory|check|sweeps|hardware|transfers|redraws|kernel|rows]...
 """
 
+import importlib
 import re
 import sys
 from pathlib import Path
@@ -30,6 +31,9 @@ def main():
         "check": lambda: check.run(found["cpu"]["threads"]),
         "sweeps": sweeps.run,
         "hardware": lambda: hardware.run(bool(gpus)),
+        # Only these two need the clients' libraries.
+        "transfers": lambda: importlib.import_module("transfers").run(),
+        "redraws": lambda: importlib.import_module("redraws").run(),
         "kernel": lambda: kernel.run(with_libraries=True),
         "rows": lambda: kernel.run(with_libraries=False),
     }
