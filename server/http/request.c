@@ -1,5 +1,8 @@
 #include "http/request.h"
 
+#include "base/clock.h"
+#include "ptx/compiler.h"
+
 bool request_is_always_lengthy(const request *call) {
     (void)call;
     return true;
@@ -10,8 +13,15 @@ void request_init(request *call) {
     call->loading.job = call->reply.job = &call->job;
 }
 
+static bool may_go_on(const void *job, problem *fault) {
+    return work_may_go_on(job, clock_ms(), fault);
+}
+
 bool request_answer(request *call) {
-    return call->route->answer(call) && stream_start(&call->reply, &call->fault);
+    compiler_watch(may_go_on, &call->job);
+    bool ok = call->route->answer(call);
+    compiler_watch(NULL, NULL);
+    return ok && stream_start(&call->reply, &call->fault);
 }
 
 void request_free(request *call) {

@@ -40,6 +40,10 @@ typedef struct {
 void compiler_open(void);
 void compiler_close(void);
 
+// Asked now and then while this thread waits for a compile, which ends if it fails. Either may be NULL.
+typedef bool compile_watcher(const void *context, problem *fault);
+void compiler_watch(compile_watcher *may_go_on, const void *context);
+
 // Any thread may call the rest. They wait for the result. Errors in users' code are compile_error, with the
 // pointer of the field, the user's own line and column, and the compiler's words.
 

@@ -19,7 +19,12 @@
 #include <unistd.h>
 
 // A compile may wait for a core, so the clock allows it several times its CPU time.
-enum { WALL_FACTOR = 3, WALL_EXTRA_MS = 2000, MOST_ATTEMPTS = 3 };
+enum { WALL_FACTOR = 3, WALL_EXTRA_MS = 2000, MOST_ATTEMPTS = 3, WATCH_MS = 50 };
+
+static _Thread_local struct {
+    compile_watcher *may_go_on;
+    const void *context;
+} watch;
 
 static struct {
     pthread_mutex_t lock;
@@ -30,6 +35,15 @@ static struct {
     uint64_t next_ticket, turn;
     bool closed;
 } helper = {.lock = PTHREAD_MUTEX_INITIALIZER, .slots_changed = PTHREAD_COND_INITIALIZER};
+
+void compiler_watch(compile_watcher *may_go_on, const void *context) {
+    watch.may_go_on = may_go_on;
+    watch.context = context;
+}
+
+static bool is_wanted(problem *fault) {
+    return !watch.may_go_on || watch.may_go_on(watch.context, fault);
+}
 
 static bool find_program(char path[PATH_MAX]) {
     ssize_t length = readlink("/proc/self/exe", path, PATH_MAX - sizeof PROTOCOL_PROGRAM);
@@ -181,11 +195,14 @@ static int connect_to_child(problem *fault) {
     return -1;
 }
 
-// Sends `out` or receives into `in`. Fails at the deadline, or when the other end closes.
+// Sends `out` or receives into `in`. Fails at the deadline, once the compile is not wanted, or when the other
+// end closes.
 static bool transfer(int connection, const void *out, void *in, size_t length, double deadline) {
     for (size_t done = 0; done < length;) {
         double left = deadline - clock_ms();
-        if (left <= 0)
+        problem unheard;
+        if (left <= 0 || !is_wanted(&unheard))
+
             return false;
         ssize_t count =
             in ? recv(connection, (char *)in + done, length - done, MSG_DONTWAIT)
@@ -193,7 +210,8 @@ static bool transfer(int connection, const void *out, void *in, size_t length, d
         if (count > 0)
             done += (size_t)count;
         else if (count < 0 && (errno == EAGAIN || errno == EINTR))
-            poll(&(struct pollfd){.fd = connection, .events = in ? POLLIN : POLLOUT}, 1, (int)left + 1);
+            poll(&(struct pollfd){.fd = connection, .events = in ? POLLIN : POLLOUT}, 1,
+                 (int)MIN(left + 1, WATCH_MS));
         else
             return false;
     }
@@ -267,7 +285,7 @@ static attempt_outcome receive_reply(int connection, compile_job *job, double de
         problem_no_memory(fault);
     else if (clock_ms() >= deadline)
         refuse(COMPILE_PAST_TIME, fault);
-    else
+    else if (is_wanted(fault))
         return ATTEMPT_LOST;
     return ATTEMPT_FAILED;
 }

@@ -10,6 +10,7 @@ from test_map import random_launch, rows_of
 
 OWN_INDEX = "blockIdx.x * blockDim.x + threadIdx.x"
 SMALL = {"grid": 2, "block": 32, "index": OWN_INDEX}
+BOMB = SMALL | {"code": ["#define M0 1", *(f"#define M{n + 1} (M{n} + M{n})" for n in range(40))], "index": "M40"}
 COUNTED = """__global__ void repeat(int *x, unsigned rounds, unsigned step) {
   for (unsigned i = 0; i < rounds; i += step)
     x[(blockIdx.x * blockDim.x + threadIdx.x) ^ (i & 1)] = i;
@@ -160,10 +161,15 @@ def test_a_private_file_cannot_be_included(server, tmp_path):
     assert_is_well(server)
 
 
+def test_a_deadline_ends_a_compile(server):
+    reply = server.call("/v1/check", BOMB, headers=["Request-Timeout: 0.2"])
+    assert "Request-Timeout" in reply.problem(422, "too_much_work")["detail"]
+    assert_is_well(server)
+
+
 def test_a_macro_bomb_meets_a_limit_of_the_compiler():
-    macros = ["#define M0 1", *(f"#define M{n + 1} (M{n} + M{n})" for n in range(40))]
     with running("--max-compile-time", "1") as server:
-        problem = server.call("/v1/check", SMALL | {"code": macros, "index": "M40"}).problem(422, "too_much_work")
+        problem = server.call("/v1/check", BOMB).problem(422, "too_much_work")
         assert "--max-compile-" in problem["detail"]
         assert_is_well(server)
 

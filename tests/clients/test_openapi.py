@@ -22,6 +22,10 @@ def offered(reply):
     return set(reply.json["detail"].split("Use one of: ")[1].removesuffix(".").split(", "))
 
 
+def methods_of(path):
+    return [name for name in SPEC["paths"][path] if name != "parameters"]
+
+
 def fields_of(path):
     schema = BODIES[path]["schema"]
     return resolved(schema.get("anyOf", [schema])[0])["properties"]
@@ -41,7 +45,7 @@ def test_every_route_is_described_with_its_methods(server):
     assert set(BODIES) <= paths
     for path in paths:
         allowed = server.call(path, curl=("-X", "PUT")).headers["allow"].lower().split(", ")
-        assert set(allowed) - {"head"} == set(SPEC["paths"][path])
+        assert set(allowed) - {"head"} == set(methods_of(path))
         if "get" in allowed:
             parameters = SPEC["paths"][path]["get"].get("parameters", [])
             reply = server.call(path, **{each["name"]: each["example"] for each in parameters if "example" in each})
@@ -96,7 +100,7 @@ def test_the_replies_to_the_cases_are_described(server, file):
     for name, case in CASES.items():
         path, body = case["path"].split("?")[0], case.get("body", case.get("request"))
         if name.startswith(f"{file}/") and path in SPEC["paths"]:
-            validate_reply(path, next(iter(SPEC["paths"][path])), server.call(case["path"], body))
+            validate_reply(path, methods_of(path)[0], server.call(case["path"], body))
 
 
 def test_an_undescribed_member_would_be_noticed(server):
