@@ -1,5 +1,6 @@
 #include "invocation.h"
 
+#include "report.h"
 #include "terminal.h"
 #include "vectors.h"
 
@@ -172,6 +173,13 @@ static bool parse_operands(invocation *asked, int count, char **words) {
                                             : set_once(asked->fields, "extent", json_string(words[0])));
 }
 
+// The default scheme is always correct, so a check whose file was forgotten would pass.
+static bool require_subject(const invocation *asked) {
+    return asked->chosen->print != report_findings || asked->code_name ||
+           json_object_get(asked->fields, "index") || json_object_get(asked->fields, "scheme") ||
+           terminal_fail("Name what to check: a kernel's file, - for standard input, --index or --scheme.");
+}
+
 // Leaves `format` out only where the reply is to be printed as a table.
 static bool choose_format(invocation *asked) {
     if (!strstr(asked->chosen->options, " format "))
@@ -198,8 +206,8 @@ bool invocation_parse(invocation *asked, const command *chosen, int count, char 
     *asked =
         (invocation){chosen, terminal_need(json_object()), terminal_need(json_object()), .code_name = NULL};
     return parse_options(asked, count, words) &&
-           (invocation_setting(asked, "help") ||
-            (parse_operands(asked, count - optind, words + optind) && choose_format(asked)));
+           (invocation_setting(asked, "help") || (parse_operands(asked, count - optind, words + optind) &&
+                                                  require_subject(asked) && choose_format(asked)));
 }
 
 void invocation_free(invocation *asked) {

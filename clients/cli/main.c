@@ -58,6 +58,8 @@ static exit_status dispatch(int count, char **words) {
     for (const command *each = all_commands; each->name; each++)
         if (strcmp(each->name, name) == 0)
             return run_command(each, count, words);
+    if (strcmp(name, "help") == 0 && count == 2)
+        return dispatch(2, (char *[]){words[1], (char[]){"--help"}, NULL});
     if (strcmp(name, "generate") == 0)
         return help_generate(count == 2 ? words[1] : "") ? STATUS_OK : STATUS_FAILURE;
     if (strcmp(name, "--version") == 0) {
@@ -66,7 +68,7 @@ static exit_status dispatch(int count, char **words) {
     }
     bool is_asked = strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0;
     if (!is_asked && count > 0)
-        terminal_fail("\"%s\" is not a command. The command comes first.", name);
+        terminal_fail("\"%s\" is not a command.%s", name, *name == '-' ? " The command comes first." : "");
     help_overview(is_asked ? stdout : stderr);
     return is_asked ? STATUS_OK : STATUS_FAILURE;
 }

@@ -169,8 +169,8 @@ def test_it_sends_the_token_and_tries_again_when_told(mock):
         (refusal(503, "unavailable", Retry_After=1), "health --retries 0", "[unavailable]"),
         (refusal(503, "unavailable", Retry_After=3600), "health", "[unavailable]"),
         (refusal(403, "forbidden", "\x1b[2J\x9b\nx"), "health", r"\x1b[2J\x9b\x0ax"),
-        ((200, {}, b"<html>"), "check -g 1 -b 1", "not one of gridlens"),
-        (answer({}), "check -g 1 -b 1", ""),
+        ((200, {}, b"<html>"), "check -g 1 -b 1 -i 0", "not one of gridlens"),
+        (answer({}), "check -g 1 -b 1 -i 0", ""),
         ((200, {"Content-Length": 100}, b"norm\n"), "metrics", "the output is cut short"),
     ],
 )
@@ -223,3 +223,13 @@ def test_the_man_page_renders_without_warnings():
     )
     assert shown.stderr == ""
     assert "--shared-bytes N" in shown.stdout
+
+
+def test_a_check_without_its_file_does_not_pass(server):
+    faulty = b"__global__ void k() { __shared__ int x[1]; x[threadIdx.x] = 1; }"
+    assert "Name what to check" in gridlens(server, "check -g 1 -b 4", 2, faulty)
+    assert gridlens(server, "check -g 1 -b 4 --scheme global").startswith("ok")
+
+
+def test_help_takes_a_command(mock):
+    assert gridlens(mock, "help check").startswith("Usage: gridlens check")
