@@ -1,5 +1,6 @@
 #include "number.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -19,6 +20,17 @@ static bool is_between_groups(const char *text, const char *at) {
            at[4] != 'E';
 }
 
+// The bytes of a French or Swiss separator of thousands at `at`, or 0.
+static size_t separator_length(const char *text, const char *at) {
+    static const char *const separators[] = {"\u00A0", "\u202F", "'", "\u2019", NULL};
+    for (const char *const *each = separators; *each; each++) {
+        size_t length = strlen(*each);
+        if (strncmp(at, *each, length) == 0 && is_between_groups(text, at + length - 1))
+            return length;
+    }
+    return 0;
+}
+
 bool number_read(const char *text, char decimal, cell_number *number) {
     char plain[LONGEST_NUMBER], *out = plain, *end = NULL;
     *number = (cell_number){0};
@@ -33,7 +45,10 @@ bool number_read(const char *text, char decimal, cell_number *number) {
     if (has_both && !decimal)
         decimal = *MAX(point, comma);
     for (const char *at = text; *at; at++) {
-        if (*at != '.' && *at != ',') {
+        size_t skipped = number->mark || isdigit((unsigned char)*at) ? 0 : separator_length(text, at);
+        if (skipped) {
+            at += skipped - 1;
+        } else if (*at != '.' && *at != ',') {
             *out++ = *at;
         } else if (!number->mark && (!decimal || *at == decimal)) {
             *out++ = '.';

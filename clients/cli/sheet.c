@@ -3,6 +3,7 @@
 #include "terminal.h"
 
 #include <csv.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -26,11 +27,20 @@ static size_t line_length(const char *text, const char *end) {
     return (size_t)(at - text) + (at < end);
 }
 
+static bool has_comma_outside_numbers(const char *text, const char *end) {
+    for (const char *at = text; at < end; at++)
+        if (*at == ',' &&
+            (at == text || at + 1 == end || !isdigit((unsigned char)at[-1]) || !isdigit((unsigned char)at[1])))
+            return true;
+    return false;
+}
+
 // The one that most lines have. A comma comes last, since it may also be a decimal mark.
-static char find_delimiter(const char *text, size_t length) {
+static char find_delimiter(const char *text, size_t length, char decimal) {
     static const char candidates[] = "\t;|,";
     size_t lines[sizeof candidates] = {0}, best = 0;
     const char *end = text + MIN(length, SAMPLE_BYTES);
+    bool are_commas_marks = decimal == ',' && !has_comma_outside_numbers(text, end);
     for (size_t step; text < end; text += step) {
         step = line_length(text, end);
         for (size_t i = 0; candidates[i] && *text != '#'; i++)
@@ -38,7 +48,7 @@ static char find_delimiter(const char *text, size_t length) {
     }
     for (size_t i = 1; candidates[i]; i++)
         best = lines[i] > 2 * lines[best] ? i : best;
-    return (char)(lines[best] ? candidates[best] : ' ');
+    return (char)(lines[best] && !(are_commas_marks && candidates[best] == ',') ? candidates[best] : ' ');
 }
 
 static int is_space(unsigned char c) {
@@ -80,16 +90,22 @@ static void end_row(int terminator, void *context) {
     row->count = 0;
 }
 
-// "# x y z" is a comment, but "#,x,y" a header and "#N/A" a cell.
+// "# x y z" is a comment, but "#,x,y" a header, and "#N/A" and "###" in "###,4" are cells.
 static bool is_comment(const char *line, size_t length) {
-    return length > 1 && line[0] == '#' && strchr(" #\r\n", line[1]);
+    size_t marks = 0;
+    while (marks < length && line[marks] == '#')
+        marks++;
+    return marks && marks < length && strchr(" \r\n", line[marks]);
 }
 
-bool sheet_read(const char *name, const char *text, size_t length,
+bool sheet_read(const char *name, const char *text, size_t length, char decimal,
                 bool (*take)(void *context, const sheet_row *row), void *context) {
     bool is_declared = length > 4 && strncasecmp(text, "sep=", 4) == 0;
-    splitter job = {
-        {.delimiter = (char)(is_declared ? text[4] : find_delimiter(text, length))}, 0, take, context, true};
+    splitter job = {{.delimiter = (char)(is_declared ? text[4] : find_delimiter(text, length, decimal))},
+                    0,
+                    take,
+                    context,
+                    true};
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_delim(&parser, (unsigned char)job.row.delimiter);

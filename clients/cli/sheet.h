@@ -11,8 +11,8 @@ typedef struct {
 } sheet_row;
 
 // Calls `take` for each row that is not empty or a # comment, until it returns false. The row lasts for the
-// call.
-bool sheet_read(const char *name, const char *text, size_t length,
+// call. `decimal` is the decimal mark, or 0 if it is not known.
+bool sheet_read(const char *name, const char *text, size_t length, char decimal,
                 bool (*take)(void *context, const sheet_row *row), void *context);
 
 #endif

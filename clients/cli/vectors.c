@@ -25,6 +25,8 @@ typedef struct {
     char decimal, delimiter;
     sheet_row header; // the last row before the numbers, if any
     size_t *picked, dimension, width, rows;
+    bool may_be_one_column; // "1,5" under a single heading
+    bool may_be_numbered;   // the first row of numbers is 0,1,2
     mark_use point, comma;
     FILE *out;
 } converter;
@@ -58,19 +60,37 @@ static bool is_number(const converter *job, const char *text) {
     return number_read(text, job->decimal, &number);
 }
 
-// A title's or header's cells are words. pandas numbers its columns, though, and then has nothing above its
-// index.
+// What spreadsheets and libraries write in a number's place.
+static bool is_missing(const char *text) {
+    static const char *const words[] = {"NA", "N/A", "#N/A", "#NV", "<NA>", "NULL", "null", "None", NULL};
+    for (const char *const *word = words; *word; word++)
+        if (strcmp(*word, text) == 0)
+            return true;
+    return *text == '#' && text[1] && strchr("#!?", text[strlen(text) - 1]);
+}
+
+// Whether the cells from `first` on are 0, 1, 2 and so on, as pandas heads columns that have no names.
+static bool counts_from(const sheet_row *row, size_t first) {
+    for (size_t i = first; i < row->count; i++) {
+        char number[24];
+        snprintf(number, sizeof number, "%zu", i - first);
+        if (strcmp(row->cells[i], number) != 0)
+            return false;
+    }
+    return true;
+}
+
+// A title's or header's cells are words, or pandas' numbers with nothing above its index.
 static bool is_heading_row(const converter *job, const sheet_row *row) {
-    size_t numbers = 0, counted = 0, first = !*row->cells[0];
+    size_t numbers = 0;
     for (size_t i = 0; i < row->count; i++) {
-        const char *text = row->cells[i] + strspn(row->cells[i], "+-.($");
+        const char *text = row->cells[i] + strspn(row->cells[i], "+-.($ \u2212\u20AC\u00A3\u00A5");
         bool is_titled =
             row->delimiter == ' ' && isalpha((unsigned char)*row->cells[0]) && !is_number(job, row->cells[0]);
-        numbers +=
-            !is_titled && (is_number(job, row->cells[i]) || (row->count > 1 && isdigit((unsigned char)*text)));
-        counted += i >= first && !text[strspn(text, "0123456789")] && strtoull(text, NULL, 10) == i - first;
+        numbers += !is_titled && (is_number(job, row->cells[i]) || is_missing(row->cells[i]) ||
+                                  (row->count > 1 && isdigit((unsigned char)*text)));
     }
-    return numbers == 0 || (first && counted == row->count - 1);
+    return numbers == 0 || (!*row->cells[0] && counts_from(row, 1));
 }
 
 static bool pick_named(converter *job, const char *word) {
@@ -98,9 +118,14 @@ static bool pick_wanted(converter *job) {
 }
 
 // Row numbers, times and the like would pass for coordinates, and spoil every norm in silence.
+static bool is_label(const char *name) {
+    static const char *const labels[] = {"",          "#",    "id",    "idx",   "index",      "row",
+                                         "no",        "no.",  "nr",    "nr.",   "n\u00B0",    "time",
+                                         "timestamp", "date", "frame", "label", "unnamed: 0", NULL};
+    return is_among(name, labels) || input_is_named(name, "_id") || input_is_named(name, " id");
+}
+
 static bool pick_all(converter *job, const sheet_row *row) {
-    static const char *const labels[] = {"",    "#",    "id",        "index", "row",        "no",
-                                         "no.", "time", "timestamp", "label", "unnamed: 0", NULL};
     static const char *const axes[] = {"x", "y", "z", "w", NULL};
     size_t named_axes = 0;
     for (size_t column = 0; column < job->header.count; column++)
@@ -109,7 +134,7 @@ static bool pick_all(converter *job, const sheet_row *row) {
         const char *name = heading(job, column);
         if (!*name && !*cell(row, column))
             continue;
-        if (job->header.count > 1 && (is_among(name, labels) || (named_axes > 1 && !is_among(name, axes))))
+        if (job->header.count > 1 && (is_label(name) || (named_axes > 1 && !is_among(name, axes))))
             return terminal_fail(
                 "%s:%zu: Column %zu, \"%s\", may not be a coordinate. Name those that are with --columns.",
                 job->name, job->header.line, column + 1, name);
@@ -121,6 +146,8 @@ static bool pick_all(converter *job, const sheet_row *row) {
 static bool pick_columns(converter *job, const sheet_row *row) {
     bool is_title =
         row->delimiter == ' ' ? job->header.count != row->count : job->header.count == 1 && row->count > 1;
+    job->may_be_one_column = is_title && row->delimiter == ',' && row->count == 2;
+    job->may_be_numbered = !job->header.count && row->count > 1 && counts_from(row, 0);
     if (is_title)
         keep_header(job, &(sheet_row){0});
     job->delimiter = row->delimiter;
@@ -181,6 +208,10 @@ static bool check_marks(const converter *job) {
         return terminal_fail(
             "%s has both %s (line %zu) and %s (line %zu). Name its decimal mark with --decimal.", job->name,
             job->point.text, job->point.line, job->comma.text, job->comma.line);
+    if (job->may_be_one_column && !job->decimal && !job->point.line && !job->comma.line)
+        return terminal_fail(
+            "%s has one heading, so its commas may be decimal marks. Name the decimal mark with --decimal.",
+            job->name);
     return job->decimal || !unusual->line || unusual->is_sure ||
            terminal_fail("%s:%zu: %s may have a decimal mark or a separator of thousands. Name the decimal "
                          "mark with --decimal.",
@@ -208,8 +239,13 @@ static bool convert(input *file, size_t start, const vectors_options *options) {
     input npy = {.name = file->name};
     job.out = terminal_need(open_memstream(&npy.data, &npy.length));
     fprintf(job.out, "%*s", NPY_HEADER_BYTES, "");
-    bool ok = sheet_read(file->name, file->data + start, file->length - start, take_row, &job) &&
+    bool ok = sheet_read(file->name, file->data + start, file->length - start, job.decimal, take_row, &job) &&
               check_marks(&job) && (job.rows || terminal_fail("%s has no rows of numbers.", file->name));
+    if (ok && job.may_be_numbered && (job.point.line || job.comma.line))
+        terminal_line(stderr,
+                      "%s: warning: The first row counts from 0, and is read as a vector. If it is pandas' "
+                      "header, save with header=False.",
+                      file->name);
     bool is_whole = !ferror(job.out);
     write_npy_header(terminal_need(fclose(job.out) == 0 && is_whole ? npy.data : NULL), &job);
     input_free(file);

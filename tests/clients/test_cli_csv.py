@@ -1,7 +1,9 @@
 """CSV as spreadsheets and libraries save it. Each accepted file holds (1.5, -2) and (3, 4)."""
 
+import subprocess
+
 import pytest
-from command_line import gridlens
+from command_line import PROGRAM, environment, gridlens
 
 ACCEPTED = {
     "plain": "1.5,-2\n3,4",
@@ -24,6 +26,14 @@ REFUSED = {
     "1,oops\n3,4\n": ':1: "oops" in column 2',
     "1 m,2 m\n3,4\n": ':1: "1 m" in column 1',
     "x,y\n#N/A,1\n": '"#N/A"',
+    "x,y\n#DIV/0!,#DIV/0!\n3,4\n": ':2: "#DIV/0!"',
+    "x,y\nNA,NA\n3,4\n": ':2: "NA"',
+    "3,4\n###,4\n": ':2: "###"',
+    "x;y\n\u20ac3;\u20ac4\n3;4\n": ':2: "\u20ac3"',
+    "x\n1,5\n2,5\n": "its commas may be decimal marks",
+    "Nr;a;b\n1;3;4\n": 'Column 1, "Nr"',
+    "point_id,a,b\n1,3,4\n": 'Column 1, "point_id"',
+    "1'23;4\n": "is not a number",
     "1,2\n3\n": ":2: Column 2 is empty",
     "1,2\n3,4,5\n": ":2: This row has more values",
     "id,x,y\n1,3,4\n": 'Column 1, "id", may not be a coordinate',
@@ -61,6 +71,12 @@ def test_utf16_is_named(server):
         ("--columns 2,3", "A,3,4\n", "5"),
         ("", '"3,000.0",4000\n', "5000"),
         ("", "3.000,0;4000\n", "5000"),
+        ("", "3\u202f000,0;4\u00a0000\n", "5000"),
+        ("", "3'000.0;4\u2019000\n", "5000"),
+        ("--decimal comma", "x\n-1,5\n", "1.5"),
+        ("--decimal comma", "x,y\n3,4\n", "5"),
+        ("--decimal comma", "1,5 2,0\n", "2.5"),
+        ("--decimal point", "Points\n3,4\n", "5"),
         ("--decimal point", '"3,000","4,000.0"\n', "5000"),
         ("--decimal comma", "3.000;4.000,0\n", "5000"),
         ("--decimal comma", '"3,000","4,000"\n', "5"),
@@ -68,3 +84,11 @@ def test_utf16_is_named(server):
 )
 def test_an_option_settles_a_doubt(server, options, text, norm):
     assert gridlens(server, f"norm {options}", stdin=text.encode()) == f"norm\n{norm}\n"
+
+
+@pytest.mark.parametrize(("text", "is_doubted"), [("0,1\n1.5,2\n", True), ("0,1\n2,3\n", False)])
+def test_what_may_be_pandas_header_is_pointed_out(server, text, is_doubted):
+    env = environment(server.url)
+    done = subprocess.run([PROGRAM, "norm"], input=text, env=env, capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("norm\n1\n")
+    assert ("header=False" in done.stderr) == is_doubted
