@@ -101,7 +101,7 @@ def test_assert_kernel_ok_fails_with_the_file_and_line(cpu_server, tmp_path, mon
     monkeypatch.setenv("GRIDLENS_URL", cpu_server.url)
     file = tmp_path / "shift.cu"
     file.write_text(SHIFT, encoding="utf-8-sig", newline="\r\n")
-    first, second = np.zeros((10, 10)), np.zeros(100)
+    first, second = np.zeros((10, 10), np.float32), np.zeros(100, np.float32)
     assert assert_kernel_ok(file, 4, 32, [first, second, np.int32(100)]).threads == 128
     with pytest.raises(AssertionError, match=r"shift\.cu:3: error: .*\[out_of_bounds\]"):
         assert_kernel_ok(file, 4, 32, [first, second, 101])
@@ -184,3 +184,32 @@ def test_it_reaches_a_unix_socket_and_a_trusted_certificate(tmp_path):
         with pytest.raises(gridlens.UnreachableError, match="certificate"):
             Client(mock.url).norm([3, 4])
         assert Client(mock.url, ca_file=str(certificate)).norm([3, 4]).tolist() == [5]
+
+
+def test_memory_given_twice_is_one_buffer(client):
+    array, buffer = np.zeros((2, 2), np.float32), Buffer(4)
+    for pair in [(array, array.ravel()), (buffer, buffer)]:
+        assert [found.kind for found in client.check(1, 4, source=SHIFT, args=[*pair, 4]).findings] == ["race"]
+    assert client.check(1, 2, source=SHIFT, args=[array[0], array[1], 2])
+    with pytest.raises(ValueError, match="overlap in part"):
+        client.check(1, 2, source=SHIFT, args=[array[1], array, 2])
+
+
+def test_an_array_of_narrower_elements_does_not_pass_for_a_buffer(client):
+    with pytest.raises(gridlens.ProblemError, match="of type float"):
+        client.check(1, 4, source=SHIFT, args=[np.zeros(4, np.float16), Buffer(4), 4])
+
+
+def test_a_check_of_nothing_does_not_pass(client):
+    with pytest.raises(ValueError, match="Name what to check"):
+        client.check(1, 4, source=None)
+
+
+def test_a_large_index_stays_exact_beside_a_float(client):
+    assert [each.index for each in client.locate(1, 4, [2**53 + 1, 1.0])] == [2**53 + 1, 1]
+
+
+def test_a_broken_token_is_not_quoted(mock):
+    with pytest.raises(ValueError, match="line break") as caught:
+        Client(mock.url, token="sesame\nmore").devices()
+    assert "sesame" not in str(caught.value)

@@ -123,7 +123,8 @@ class Client:
         **subject: Unpack[Subject],
     ) -> list[Location]:
         """The threads that have each index."""
-        sought = {"indices": np.ravel(indices), "from_block": from_block, "buffer": buffer}
+        exact = np.asarray(indices, object).ravel()  # a float among integers would round the large ones
+        sought = {"indices": exact, "from_block": from_block, "buffer": buffer}
         reply = self.call("/v1/locate", {"grid": grid, "block": block, **sought, **subject})
         return [
             build(Location, each, owners=tuple(build(Owner, owner) for owner in each["owners"]))
@@ -140,6 +141,8 @@ class Client:
         **subject: Unpack[Subject],
     ) -> CheckReport:
         """Looks for overruns, collisions, races and gaps."""
+        if not fields.present(subject).keys() & {"source", "ptx", "index", "scheme"}:
+            raise ValueError("Name what to check: source=, ptx=, index= or scheme=.")
         reply = self.call("/v1/check", {"grid": grid, "block": block, "size": size, "expect": expect, **subject})
         findings = tuple(build(Finding, each) for each in reply["findings"])
         return build(CheckReport, reply, findings=findings, file=fields.file_name(subject))

@@ -51,23 +51,37 @@ class Subject(TypedDict, total=False):
     backend: Backend
 
 
-def plain_arguments(argument: object, named: dict[int, str]) -> object:
-    """An array stands for a buffer of its size, and one that is given twice for the same buffer, as in a launch."""
-    if isinstance(argument, np.ndarray) and argument.ndim:
-        return {"length": argument.size} | ({"name": named[id(argument)]} if id(argument) in named else {})
-    if isinstance(argument, Buffer):
-        values = None if argument.values is None else np.ravel(argument.values)
-        return present(vars(argument) | {"values": values})
+def is_same_memory(first: Buffer | NDArray[Any], second: Buffer | NDArray[Any]) -> bool:
+    if isinstance(first, Buffer) or isinstance(second, Buffer):
+        return first is second
+    if (first.ctypes.data, first.nbytes) == (second.ctypes.data, second.nbytes):
+        return True
+    if np.shares_memory(first, second):
+        raise ValueError("Two arrays overlap in part, which a check cannot model. Pass the whole array twice.")
+    return False
+
+
+def plain_buffer(memory: Buffer | NDArray[Any]) -> dict[str, Any]:
+    """The server refuses an array whose elements are not as wide as the kernel's."""
+    if isinstance(memory, Buffer):
+        return present(vars(memory) | {"values": None if memory.values is None else np.ravel(memory.values)})
+    return {"length": memory.size, "element_bytes": memory.itemsize}
+
+
+def plain_arguments(argument: object, seen: list[tuple[Buffer | NDArray[Any], dict[str, Any]]]) -> object:
+    """Memory that is given twice gets one name, and so is one buffer, as in a launch."""
+    if isinstance(argument, Buffer) or (isinstance(argument, np.ndarray) and argument.ndim):
+        buffer = plain_buffer(argument)
+        for number, (memory, earlier) in enumerate(seen):
+            if is_same_memory(memory, argument):
+                return buffer | {"name": earlier.setdefault("name", f"buffer{number}")}
+        seen.append((argument, buffer))
+        return buffer
     if isinstance(argument, Mapping):
-        return {name: plain_arguments(member, named) for name, member in argument.items()}
+        return {name: plain_arguments(member, seen) for name, member in argument.items()}
     if isinstance(argument, list | tuple):
-        return [plain_arguments(member, named) for member in argument]
+        return [plain_arguments(member, seen) for member in argument]
     return argument
-
-
-def names_of_repeats(arguments: Sequence[object]) -> dict[int, str]:
-    identities = [id(argument) for argument in arguments]
-    return {each: f"arg{identities.index(each)}" for each in identities if identities.count(each) > 1}
 
 
 def plain(value: object) -> object:
@@ -92,7 +106,7 @@ def encode(fields: Mapping[str, Any]) -> bytes:
         if isinstance(text := body.get(name), str) and "\n" not in text and text.endswith((".cu", ".cuh", ".ptx")):
             raise ValueError(f"A string is the code itself. To read the file, pass Path({text!r}).")
     if "args" in body:
-        body["args"] = plain_arguments(body["args"], names_of_repeats(body["args"]))
+        body["args"] = plain_arguments(body["args"], [])
     return json.dumps(body, default=plain).encode()
 
 

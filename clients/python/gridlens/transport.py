@@ -39,7 +39,10 @@ class Transport:
         self, url: str, token: str | None, ca_file: str | None, retries: int, timeout: float | None
     ) -> None:
         self.url = url
-        self.headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
+        token = (token or "").strip()
+        if not all("!" <= character <= "~" for character in token):  # http.client's own error would quote it
+            raise ValueError("The token has a space, a line break or an accent inside it. Give the token alone.")
+        self.headers = {"Authorization": f"Bearer {token}"} if token else {}
         # No request changes anything on the server, so each may be sent again. One more try on a broken
         # connection covers a kept one that the server has just closed.
         patience = urllib3.Retry(
