@@ -1,9 +1,10 @@
 // The view of /v1/norm: a dropped file's norms, as figures and a histogram.
-import { send } from "./api.js";
+import { Refusal, send } from "./api.js";
 import { bar, figures } from "./charts.js";
 import { grouped, h, one } from "./dom.js";
 import { Panel } from "./panel.js";
-import { state } from "./state.js";
+import { bracketed, isSheet, SHEET_ADVICE } from "./plain_csv.js";
+import { state, update } from "./state.js";
 
 const BINS = 48;
 const LISTED = 8;
@@ -18,7 +19,21 @@ const callFor = (file, format) => ({
   type: /\.npy$/i.test(file.name) ? "application/x-npy" : undefined,
 });
 
-export const calls = () => [...(picker.files ?? [])].map((file) => callFor(file, "json"));
+export function calls() {
+  const file = picker.files?.[0];
+  if (file && isSheet(file)) throw new Error("The server takes no CSV. Use `gridlens norm FILE`.");
+  return file ? [callFor(file, "json")] : [];
+}
+
+/** @param {File} file @param {string} format @param {AbortSignal} signal */
+async function normsOf(file, format, signal) {
+  try {
+    return await send(callFor(isSheet(file) ? await bracketed(file) : file, format), signal);
+  } catch (error) {
+    const isMalformed = error instanceof Refusal && error.problem.code === "malformed_json";
+    throw isMalformed && isSheet(file) ? new Error(SHEET_ADVICE) : error;
+  }
+}
 
 /** @param {ArrayBuffer} npy as the server writes it */
 function valuesOf(npy) {
@@ -55,8 +70,8 @@ function distribution(finite) {
 
 /** @param {File} file @param {string} format */
 function saveButton(file, format) {
-  const save = async () => {
-    const href = URL.createObjectURL(await (await send(callFor(file, format))).blob());
+  const save = async (/** @type {AbortSignal} */ signal) => {
+    const href = URL.createObjectURL(await (await normsOf(file, format, signal)).blob());
     h("a", { href, download: `norms.${format}` }).click();
     URL.revokeObjectURL(href);
   };
@@ -67,11 +82,7 @@ export function show() {
   const file = picker.files?.[0];
   if (!file) return panel.show();
   panel.run(async (signal) => {
-    if (/\.(csv|tsv|xlsx?|ods)$/i.test(file.name))
-      throw new Error(
-        "This page reads .npy and JSON. For a spreadsheet, save it as CSV and run `gridlens norm FILE`.",
-      );
-    const norms = valuesOf(await (await send(callFor(file, "npy"), signal)).arrayBuffer());
+    const norms = valuesOf(await (await normsOf(file, "npy", signal)).arrayBuffer());
     const finite = norms.filter(Number.isFinite);
     const spread = finite.length ? distribution(finite) : undefined;
     const others = norms.length - finite.length;
@@ -90,9 +101,12 @@ export function show() {
 }
 
 picker.onchange = show;
-one("#norms").ondragover = (event) => event.preventDefault();
-one("#norms").ondrop = (event) => {
+// Anywhere but on the editor, which takes code. Otherwise the browser would leave the page to open the file.
+addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+addEventListener("drop", (event) => {
+  if (event.defaultPrevented || !event.dataTransfer?.files.length) return;
   event.preventDefault();
-  if (event.dataTransfer?.files.length) picker.files = event.dataTransfer.files;
-  show();
-};
+  picker.files = event.dataTransfer.files;
+  if (state.view === "norms") show();
+  else update({ view: "norms" });
+});
