@@ -238,9 +238,8 @@ def test_a_plan_leads_to_its_launch_and_back(page):
 def test_a_file_gives_its_norms_or_the_reason(page, tmp_path):
     np.save(tmp_path / "a.npy", [[3, 4], [5, 12], [np.nan, 0]])
     (tmp_path / "b.json").write_text("[[1, 2], [3]]")
-    (tmp_path / "c.csv").write_text("3,4")
     page.open(view="norms")
-    for name, shown in [("a.npy", "5  13  NaN"), ("b.json", "Row 1 has 1 value"), ("c.csv", "gridlens norm")]:
+    for name, shown in [("a.npy", "5  13  NaN"), ("b.json", "Row 1 has 1 value")]:
         page.one("#file").send_keys(str(tmp_path / name))
         assert shown in page.settle().text("#normed")
 
@@ -300,3 +299,59 @@ def test_a_long_check_waits_for_its_button(page):
     assert "Only the first 32,767 threads" in page.text("#pointed")
     page.click("#findings button").click(".finding")
     assert page.text("#pointed") == f"x[{2**25}] (overrun): thread (1023) of block (32767)."
+
+
+def drop(page, name, text):
+    script = """const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([arguments[1]], arguments[0]));
+        document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}))"""
+    page.driver.execute_script(script, name, text)
+    return page.settle()
+
+
+@pytest.mark.parametrize("text", ["1.5,-2\n3,4", '\ufeff"x","y"\r\n1.5, -2\r\n\r\n3E+00,4\r\n'])
+def test_plain_csv_dropped_on_any_view_gives_its_norms(page, text):
+    assert drop(page.open(), "a.csv", text).text("#normed pre") == "2.5  5"
+
+
+@pytest.mark.parametrize("text", ["1,5;2", "id,x,y\n1,3,4", "x,y\n1,3,4", "0,1\n3,4", "3,,4", "3\t4", "x\n1,5", ""])
+def test_other_csv_is_left_to_the_command_line(page, text):
+    assert "gridlens norm" in drop(page.open(view="norms"), "a.csv", text).text("#normed")
+
+
+def test_a_large_value_of_an_argument_is_not_rounded(page):
+    source = "__global__ void k(char *x, const long long *to) { x[to[0]] = 1; }"
+    page.open(subject="kernel", grid="1", block="1", source=source, args=json.dumps({"to": f"[{2**53 + 1}]"}))
+    assert f"x[{2**53 + 1}]" in page.text("#findings")
+
+
+def test_a_kernel_does_not_stay_in_the_editor_as_a_schemes_code(page):
+    page.open(subject="kernel", grid="many").click("[name=subject][value=scheme]")
+    assert "__global__" not in page.text("#editor")
+
+
+def test_an_old_verdict_fades_and_a_late_reply_is_dropped(page):
+    page.open(subject="formula", formula="threadIdx.x", grid="1", block="4")
+    mock_fetch(page, "check", "!window.release && await new Promise((resolve) => (window.release = resolve))")
+    page.one("[name=size]").send_keys("2")
+    page.until(lambda: float(page.one("#findings > *").value_of_css_property("opacity")) < 1)
+    page.type("[name=size]", "4").driver.execute_script("release(Response.json({verdict: 'faulty'}))")
+    assert page.settle().text(".verdict") == "No faults"
+
+
+def test_the_tabs_fit_a_phone_in_one_row(page):
+    metrics = {"width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": True}
+    page.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    try:
+        assert len({tab.location["y"] for tab in page.open(subject="kernel").all("nav button")}) == 1
+        assert page.driver.execute_script("return document.documentElement.scrollWidth") == 375
+    finally:
+        page.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def test_the_button_of_an_earlier_launch_does_not_displace_the_new_check(page):
+    page.open(grid="32768", block="1024")
+    page.driver.execute_script("""const grid = document.querySelector("[name=grid]");
+        grid.value = "1"; grid.dispatchEvent(new Event("input"));
+        document.querySelector("#findings button").click();""")
+    assert "1,024 threads" in page.settle().text("#findings")

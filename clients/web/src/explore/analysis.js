@@ -68,7 +68,7 @@ export class Analysis {
     markLines([]);
     sitesPanel.show(h("p", "muted", "This is counted with the check."));
     warpPanel.show();
-    const onclick = () => findingsPanel.run(() => this.#check());
+    const onclick = () => this.#signal.aborted || findingsPanel.run(() => this.#check());
     return [
       h(
         "div",

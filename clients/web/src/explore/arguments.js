@@ -30,11 +30,18 @@ function suggestion({ kind, name, type }, threads) {
         : "1";
 }
 
+/**
+ * A number that JavaScript would round goes to the server as it was typed.
+ * @param {string} _ @param {unknown} value @param {{source?: string}} [context]
+ */
+const keepDigits = (_, value, context) =>
+  typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? (context?.source ?? value) : value;
+
 /** A pointer's field holds its length, a list of its values, or a buffer in JSON. @param {Parameter} parameter @param {string} text */
 function valueOf({ kind, name }, text) {
   if (!/^([[{]|(null|true|false)$)/.test(text)) return kind === "pointer" ? { length: text } : text;
   try {
-    const value = JSON.parse(text);
+    const value = JSON.parse(text, keepDigits);
     return kind === "pointer" && Array.isArray(value) ? { values: value } : value;
   } catch {
     throw new Error(`The argument "${name}" is not JSON. Write a list as in [3, 1, 2].`);

@@ -26,13 +26,15 @@ export function calls() {
     : [];
 }
 
-function showControls() {
+/** @param {boolean} isNewSubject */
+function showControls(isNewSubject) {
   const isScheme = state.subject !== "kernel" && state.subject !== "formula";
   for (const part of all("[data-subjects]"))
     part.hidden = !part.dataset.subjects?.includes(isScheme ? "scheme" : state.subject);
   for (const field of all("[name=extent], [name=pitch]"))
     field.toggleAttribute("disabled", state.scheme !== "global");
   if (!isScheme) showCode(state.subject === "kernel" ? state.source : state.formula, true);
+  else if (isNewSubject) showCode("", false); // until the server gives the scheme's
 }
 
 function analyse() {
@@ -48,7 +50,7 @@ export function show(changed) {
     if (has("site", "warp")) analysis?.showTraffic();
     return refresh(has("find"));
   }
-  showControls();
+  showControls(has("subject"));
   if (has("view")) measureEditor();
   else if (has(...SHAPE)) update({ launch_at: "", data_at: "" });
   analysis?.stop();
