@@ -71,16 +71,21 @@ function announce(changed) {
   listener(changed);
 }
 
+function writeAddress() {
+  clearTimeout(addressTimer);
+  history.replaceState(null, "", linkTo(state));
+}
+
 /** @param {Partial<State>} values */
 export function update(values) {
   const changed = KEYS.filter((key) => key in values && values[key] !== state[key]);
   if (!changed.length) return;
   clearTimeout(addressTimer);
   const isNewPage = changed.includes("view");
-  if (isNewPage) history.replaceState(null, "", linkTo(state));
+  if (isNewPage) writeAddress();
   Object.assign(state, values);
   if (isNewPage) history.pushState(null, "", linkTo(state));
-  else addressTimer = setTimeout(() => history.replaceState(null, "", linkTo(state)), ADDRESS_DELAY_MS);
+  else addressTimer = setTimeout(writeAddress, ADDRESS_DELAY_MS);
   announce(changed);
 }
 
@@ -103,6 +108,8 @@ export function watch(onChange) {
       update({ [control.name]: control.value }),
     );
   }
+  // Going back from a link must find what was typed just before it.
+  addEventListener("click", ({ target }) => target instanceof Element && target.closest("a") && writeAddress(), true);
   addEventListener("hashchange", (event) => readAddress(event.newURL));
   readAddress(location.href);
 }
