@@ -41,9 +41,21 @@ static void prepare_process(void) {
     host_budget.reserve = MIN(host_budget.capacity / 2, (BACKENDS_WIDEST_WINDOW + 8ULL) * SLAB_BYTES);
 }
 
+#define KEPT_TOKENS "kept the tokens that %s had before"
+
+// A mistake in the file must not turn a restart into an outage.
+static bool load_tokens(const char *path, const lineage *past) {
+    if (!path || tokens_load(path))
+        return true;
+    if (!past->restarts || !tokens_load_copy())
+        return false;
+    log_line(KEPT_TOKENS, path);
+    return true;
+}
+
 static void reload_tokens(const char *path) {
     if (path)
-        log_line(tokens_load(path) ? "reloaded the tokens in %s" : "kept the tokens that %s had before", path);
+        log_line(tokens_load(path) ? "reloaded the tokens in %s" : KEPT_TOKENS, path);
 }
 
 // False after a signal to stop.
@@ -102,7 +114,7 @@ static bool start_parts(const options *chosen, server_settings *settings, const 
     return false;
 }
 
-bool serve(const options *chosen, socket_list *listening, const lineage *past) {
+bool serve(const options *chosen, socket_list *listening, const tls_identity *identity, const lineage *past) {
     prepare_process();
     if (!log_start()) {
         log_line("cannot start a thread");
@@ -110,20 +122,17 @@ bool serve(const options *chosen, socket_list *listening, const lineage *past) {
     }
     if ((metrics_restarts = past->restarts))
         log_line("starting again, because %s", past->cause);
-    tls_identity identity = {0};
     server_settings settings = {{all_routes, chosen->allowed_origins, chosen->tokens != NULL},
                                 listening,
-                                &identity,
+                                identity,
                                 (unsigned)chosen->threads,
                                 (unsigned)chosen->timeout_s};
-    bool ok = (!chosen->tokens || tokens_load(chosen->tokens)) &&
-              (!chosen->tls_key || tls_load(&identity, chosen->tls_certificate, chosen->tls_key)) &&
-              start_parts(chosen, &settings, past) && run(chosen, listening);
+    bool ok =
+        load_tokens(chosen->tokens, past) && start_parts(chosen, &settings, past) && run(chosen, listening);
     server_stop();
     workers_stop();
     cache_clear();
     backends_close();
-    tls_free(&identity);
     log_flush();
     return ok;
 }

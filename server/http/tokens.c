@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define TOKEN_PREFIX "gl_"
@@ -30,6 +31,7 @@ typedef struct {
 
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static buffer in_force; // of tokens, sorted
+static int copy = -1;
 
 // So a name needs no quoting in a log line or a metric.
 static bool is_name(const char *name) {
@@ -70,16 +72,34 @@ static const char *read_line(char *line, buffer *tokens) {
     return entry.user && !tokens->failed ? NULL : strerrordesc_np(ENOMEM);
 }
 
+bool tokens_open_copy(void) {
+    if ((copy = memfd_create("tokens", MFD_CLOEXEC)) < 0)
+        log_line("cannot keep a copy of the tokens: %s", strerror(errno));
+    return copy >= 0;
+}
+
+// Emptied first, so that a copy which is cut short has no token that was revoked.
+static void write_copy(const buffer *text) {
+    if (ftruncate(copy, 0) == 0)
+        (void)!pwrite(copy, text->data, text->length, 0);
+}
+
 static bool read_tokens(const char *path, buffer *tokens) {
-    buffer text = {0};
+    buffer text = {0}, lines = {0};
     bool ok = textfile_read(path, &text);
-    char *rest = text.data;
+    if (ok && text.length)
+        buffer_add(&lines, text.data, text.length); // which reading cuts up
+    ok = ok && !lines.failed;
+    char *rest = lines.data;
     for (size_t number = 1; ok && rest; number++) {
         const char *mistake = read_line(strsep(&rest, "\n"), tokens);
         if (mistake)
             log_line("cannot use line %zu of %s: %s", number, path, mistake);
         ok = !mistake;
     }
+    if (ok)
+        write_copy(&text);
+    buffer_free(&lines);
     buffer_free(&text);
     return ok;
 }
@@ -98,6 +118,12 @@ bool tokens_load(const char *path) {
     }
     buffer_free(&tokens);
     return ok;
+}
+
+bool tokens_load_copy(void) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", copy);
+    return tokens_load(path);
 }
 
 static bool hash_of(const char *text, unsigned char hash[HASH_BYTES]) {

@@ -8,8 +8,12 @@
 // Makes a token, adds its hash to the file, which need not exist, and prints it on standard output.
 bool tokens_add(const char *path, const char *name);
 
-// Replaces the tokens in force, or leaves them as they are.
+// Makes the place where this process and all that it forks keep the text that was last loaded.
+bool tokens_open_copy(void);
+
+// These replace the tokens in force, or leave them as they are.
 bool tokens_load(const char *path);
+bool tokens_load_copy(void);
 
 // Gives the user whose token an Authorization header holds, or NULL. Any thread may call it.
 share *tokens_find_user(const char *authorization);

@@ -133,6 +133,34 @@ def test_tls_carries_large_bodies_and_refusals_beside_a_plain_unix_socket(tmp_pa
         assert b'"unauthorized"' in subprocess.check_output(command)
 
 
+def test_a_restart_outlasts_the_loss_of_its_files_and_revives_no_token(tmp_path):
+    certificate, key = make_certificate(tmp_path)
+    flags = (*NO_GPU, "--tls-cert", certificate, "--tls-key", key)
+    with (
+        token_file("ada", "bob") as (file, tokens),
+        running(*flags, "--tokens", file, token=tokens[0], curl=("--cacert", certificate), restarts=2) as server,
+    ):
+        file.write_text(line_for("ada", tokens[0]))
+        server.process.send_signal(signal.SIGHUP)
+        server.logged("reloaded the tokens")
+        key.unlink()
+        for spoil in (lambda: file.write_text("oops"), file.unlink):
+            spoil()
+            os.kill(pid := server.serving_pid(), signal.SIGKILL)
+            server.logged(f"process {pid} ended")
+            assert [server.as_user(token).call(SMALL_TABLE).status for token in (*tokens, None)] == [200, 401, 401]
+
+
+def test_an_emptied_file_lets_nobody_in():
+    with token_file("ada") as (file, tokens), running(*NO_GPU, "--tokens", file, token=tokens[0]) as server:
+        file.write_text("")
+        server.process.send_signal(signal.SIGHUP)
+        server.logged("reloaded the tokens")
+        assert [server.as_user(token).call(SMALL_TABLE).status for token in (*tokens, None)] == [401, 401]
+        server.process.terminate()
+        server.process.wait(60)
+
+
 def test_a_key_of_another_certificate_stops_the_start(tmp_path):
     (certificate, _), (_, key) = make_certificate(tmp_path / "a"), make_certificate(tmp_path / "b")
     assert "do not match" in failed_start("--listen", "0", "--tls-cert", certificate, "--tls-key", key)
