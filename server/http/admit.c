@@ -137,7 +137,7 @@ bool admit_request(const site *served, struct MHD_Connection *connection, const 
     bool ok = !fault->code && guard_admit(&asked, served->allowed_origins, fault);
     bool is_found = ok && find_route(served, line.path, call, head);
     if (!ok || head->is_preflight)
-        return is_found;
+        return is_found && check_body_headers(&headers, head, fault);
     if (!identify(served, headers.authorization, line.path, head, fault) || !is_found)
         return false;
     share_current = head->user;

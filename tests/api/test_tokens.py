@@ -74,6 +74,12 @@ def test_a_listed_site_may_ask_to_send_a_token_and_read_the_refusal(ada):
     assert (reply.status, reply.headers["access-control-allow-origin"]) == (401, "https://a.example")
 
 
+def test_a_preflight_is_no_way_round_the_rules_of_framing(ada):
+    headers = ["Origin: https://a.example", "Transfer-Encoding: gzip"]
+    reply = ada.as_user(None).call("/v1/norm", headers=headers, curl=["-X", "OPTIONS"])
+    assert reply.problem(400, "malformed_request") and reply.headers["connection"] == "close"
+
+
 def test_a_hangup_reloads_the_file_unless_it_is_broken():
     with token_file("ada", "bob") as (file, tokens), running(*NO_GPU, "--tokens", file, token=tokens[0]) as server:
         file.write_text("\ufeff# staff\r\n\r\n" + line_for("ada", tokens[0]).strip() + " # her laptop", newline="")
