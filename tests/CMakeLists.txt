@@ -16,6 +16,7 @@ target_link_libraries(test_compiler_process PRIVATE PkgConfig::SECCOMP)
 # The daemon with faults that tests can cause. None of them is in gridlensd.
 add_executable(gridlensd-faulty faults/illegal_address.cu faults/switches.c)
 target_link_libraries(gridlensd-faulty PRIVATE gridlens_main)
-foreach(symbol malloc calloc realloc backends_open backends_have_faulted supervisor_tell kernels_probe)
+foreach(symbol malloc calloc realloc backends_open backends_have_faulted supervisor_tell pipeline_spawn
+        kernels_probe)
     target_link_options(gridlensd-faulty PRIVATE LINKER:--wrap=${symbol})
 endforeach()

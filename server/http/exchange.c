@@ -20,7 +20,7 @@
 typedef struct exchange {
     task answering;
     pipeline answer_line;
-    bool has_head, is_answering, wants_own_thread;
+    bool has_head, is_answering, wants_own_thread, is_thread_due;
     struct MHD_Connection *connection;
     caller *peer;
     struct exchange *next_early;
@@ -214,8 +214,19 @@ static bool is_answered_by_worker(const exchange *talk) {
            (talk->head.is_counted && share_is_limited(user) && user->requests > workers_count());
 }
 
+static void start_own_thread(exchange *talk) {
+    talk->wants_own_thread = talk->is_thread_due = false;
+    talk->answering.run = run_lengthy_answer;
+    talk->is_answering = pipeline_spawn(&talk->answer_line, &talk->answering);
+    if (!talk->is_answering)
+        problem_set(&talk->call.fault, PROBLEM_UNAVAILABLE,
+                    "The server has too many requests under way. Try again.");
+}
+
 static enum MHD_Result on_end_of_body(exchange *talk) {
     request *call = &talk->call;
+    if (talk->is_thread_due)
+        start_own_thread(talk);
     if (talk->is_answering) {
         if (!pipeline_poll(&talk->answer_line))
             return pause_for(talk, &talk->answer_line) ? MHD_YES : MHD_NO;
@@ -235,15 +246,10 @@ static enum MHD_Result on_end_of_body(exchange *talk) {
         }
         run_answer(&talk->answering);
     }
-    if (talk->wants_own_thread) {
-        talk->wants_own_thread = false;
-        talk->answering.run = run_lengthy_answer;
-        talk->is_answering = pipeline_spawn(&talk->answer_line, &talk->answering);
-        if (talk->is_answering)
-            return MHD_YES;
-        problem_set(&call->fault, PROBLEM_UNAVAILABLE,
-                    "The server has too many requests under way. Try again.");
-    }
+    // The thread starts in the next call, together with the pause. If the connection could end in between, all
+    // of this thread's connections would wait for a compile.
+    if ((talk->is_thread_due = talk->wants_own_thread))
+        return MHD_YES;
     return call->fault.code ? refuse(talk) : reply(talk);
 }
 

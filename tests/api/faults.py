@@ -11,7 +11,14 @@ from daemon import BUILD, running
 class Switches(ctypes.Structure):
     _fields_ = tuple(
         (name, ctypes.c_int64)
-        for name in ("allocations_left", "gpu_faults", "opening_waits", "opening_fails", "claims_gpu")
+        for name in (
+            "allocations_left",
+            "gpu_faults",
+            "opening_waits",
+            "opening_fails",
+            "claims_gpu",
+            "spawning_waits",
+        )
     )
 
 

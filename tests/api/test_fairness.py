@@ -2,11 +2,14 @@
 
 import contextlib
 import socket
+import struct
 import time
 
 import pytest
 from daemon import parse_reply, running, wait_for
+from faults import faulty
 from lab import ENDLESS_CHECK, LARGEST_TABLE, SMALL_TABLE, begin, shared
+from trials.limits import BOMB
 
 NO_GPU = ("--devices", "none")
 QUICK_CHECK = {"grid": 1, "block": 1}
@@ -92,6 +95,18 @@ def test_a_disconnect_cancels_an_endless_job(backend):
         with begin(server, f"/v1/check?backend={backend}", ENDLESS_CHECK):
             wait_for(lambda: server.devices()["cpu"]["requests"])
         server.logged("path=/v1/check status=499")
+
+
+def test_a_client_that_leaves_as_its_compile_begins_holds_nobody_up():
+    with faulty(*NO_GPU, "--threads", "1", spawning_waits=1) as (server, switches):
+        with begin(server, "/v1/inspect", BOMB) as connection:
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            wait_for(lambda: switches.spawning_waits == 2)
+            time.sleep(0.3)  # for the compile to begin
+        switches.spawning_waits = 0
+        assert server.call("/healthz", curl=["--max-time", "15"]).status == 200
+        server.process.terminate()
+        server.process.wait(60)
 
 
 def test_a_long_job_is_answered_although_its_client_closed_its_sending_side(server):

@@ -1,5 +1,6 @@
 // The faults of gridlensd-faulty that need no GPU. The linker puts each __wrap_ function in place of the real
 // one, and a test throws the switches in the file that FAULT_SWITCHES names.
+#include "base/pipeline.h"
 #include "engine/backends.h"
 #include "supervisor.h"
 
@@ -15,6 +16,7 @@ static struct {
     _Atomic int64_t allocations_left; // the one that takes it from 1 to 0 fails
     _Atomic int64_t gpu_faults;       // once
     _Atomic int64_t opening_waits, opening_fails, claims_gpu;
+    _Atomic int64_t spawning_waits; // once the thread runs; it then goes from 1 to 2
 } * switches;
 
 void *__real_malloc(size_t bytes);
@@ -23,6 +25,7 @@ void *__real_realloc(void *memory, size_t bytes);
 bool __real_backends_open(const device_list *devices, int contexts);
 bool __real_backends_have_faulted(void);
 void __real_supervisor_tell(supervisor_report report);
+bool __real_pipeline_spawn(pipeline *line, task *work);
 
 static bool fails(void) {
     return switches && switches->allocations_left > 0 && switches->allocations_left-- == 1;
@@ -52,6 +55,14 @@ bool __wrap_backends_have_faulted(void) {
 
 void __wrap_supervisor_tell(supervisor_report report) {
     __real_supervisor_tell(report == REPORT_READY && switches->claims_gpu ? REPORT_READY_WITH_GPU : report);
+}
+
+bool __wrap_pipeline_spawn(pipeline *line, task *work) {
+    bool ok = __real_pipeline_spawn(line, work);
+    atomic_compare_exchange_strong(&switches->spawning_waits, &(int64_t){1}, 2);
+    while (switches->spawning_waits)
+        poll(NULL, 0, 1);
+    return ok;
 }
 
 __attribute__((constructor)) static void find_switches(void) {
