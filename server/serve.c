@@ -20,7 +20,8 @@
 
 enum {
     WATCH_EVERY_MS = 50,
-    SHORTEST_DRAIN_MS = 50, // for the requests of connections that were only just accepted
+    SHORTEST_DRAIN_MS = 50,  // for the threads to take the connections that were only just accepted
+    FIRST_REQUEST_MS = 5000, // for these to bring a request, which their clients would not send again
     LOOK_FOR_GPU_MS = 10000,
     LONGEST_EXIT_S = 60, // after the drain, should a broken driver hang
 };
@@ -82,10 +83,14 @@ static bool serve_until_end(const options *chosen) {
     return false;
 }
 
+static bool is_awaited(double ms) {
+    return (ms < FIRST_REQUEST_MS && callers_have_newcomer()) || exchanges_open() > 0;
+}
+
 static void drain(const options *chosen) {
     alarm((unsigned)chosen->drain_s + LONGEST_EXIT_S);
     for (double began = clock_ms(), ms = 0;
-         ms < SHORTEST_DRAIN_MS || (exchanges_open() > 0 && ms < (double)chosen->drain_s * 1000);
+         ms < SHORTEST_DRAIN_MS || (is_awaited(ms) && ms < (double)chosen->drain_s * 1000);
          ms = clock_ms() - began)
         take_turn(chosen, 5);
 }

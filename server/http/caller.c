@@ -1,6 +1,7 @@
 #include "http/caller.h"
 
 #include "base/clock.h"
+#include "base/limit.h"
 
 #include <arpa/inet.h>
 #include <gnutls/gnutls.h>
@@ -8,6 +9,8 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define IDLE_IN_A_CROWD_MS 2000.0
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static TAILQ_HEAD(, caller) all = TAILQ_HEAD_INITIALIZER(all);
@@ -26,6 +29,25 @@ unsigned callers_count(void) {
 
 uint64_t callers_dropped(void) {
     return dropped;
+}
+
+bool callers_are_crowded(void) {
+    return count > limit_of(LIMIT_CONNECTIONS) * 3 / 4;
+}
+
+bool callers_have_newcomer(void) {
+    pthread_mutex_lock(&lock);
+    const caller *peer = TAILQ_FIRST(&all);
+    while (peer && peer->has_called)
+        peer = TAILQ_NEXT(peer, link);
+    pthread_mutex_unlock(&lock);
+    return peer != NULL;
+}
+
+// An idle connection counts against no user's share, so one program that leaks them could lock all others out.
+static bool is_overdue(const caller *peer, double now) {
+    bool makes_way = !peer->is_in_request && callers_are_crowded();
+    return now > peer->due - (makes_way ? fmax(timeout_ms - IDLE_IN_A_CROWD_MS, 0) : 0);
 }
 
 // Over TCP a caller that left looks like one that only closed its sending side, until something is sent to it.
@@ -51,7 +73,7 @@ void callers_watch(void) {
     for (caller *peer = TAILQ_FIRST(&all); peer; peer = TAILQ_NEXT(peer, link)) {
         if (peer->awaited && (now > peer->awaited->deadline || is_gone(peer)))
             peer->awaited->is_abandoned = true;
-        if (now > peer->due) {
+        if (is_overdue(peer, now)) {
             peer->due = INFINITY;
             dropped += peer->is_in_request;
             if (peer->is_in_request)

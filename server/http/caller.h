@@ -15,7 +15,7 @@ typedef struct caller {
     char address[INET6_ADDRSTRLEN]; // "unix" on a Unix socket
     share *account;                 // there, the system's user; else NULL
     bool is_http_1_0;               // in its latest request
-    atomic_bool is_in_request, has_left;
+    atomic_bool is_in_request, has_called, has_left;
 
     _Atomic double due; // when it has taken too long, by clock_ms
     double paused_with_ms;
@@ -28,6 +28,12 @@ typedef struct caller {
 void callers_set_pace(uint64_t timeout_s, uint64_t bytes_per_second);
 unsigned callers_count(void);
 uint64_t callers_dropped(void);
+
+// Whether connections are so many that they must make way for new ones.
+bool callers_are_crowded(void);
+
+// Whether any connection has yet to bring its first request.
+bool callers_have_newcomer(void);
 
 // Call it several times a second.
 void callers_watch(void);

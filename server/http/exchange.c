@@ -265,8 +265,8 @@ static exchange *open_exchange(struct MHD_Connection *connection, const char *ve
     talk->head.user = &share_of_unnamed;
     request_init(&talk->call);
     peer->is_http_1_0 = strcmp(version, MHD_HTTP_VERSION_1_0) == 0;
-    peer->is_in_request = true;
     caller_start_clock(peer, talk->call.job.started_at, 0);
+    peer->is_in_request = peer->has_called = true;
     pool_mark_thread_urgent(); // its other connections wait while it does
     return talk;
 }

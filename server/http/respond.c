@@ -21,7 +21,7 @@ static void add_header(header_list *headers, const char *name, const char *value
 
 // Connections are not kept by a process that is about to end, or once they begin to crowd out new ones.
 static bool is_closing_time(void) {
-    return readiness_now() >= READINESS_FAULTED || callers_count() > limit_of(LIMIT_CONNECTIONS) * 3 / 4;
+    return readiness_now() >= READINESS_FAULTED || callers_are_crowded();
 }
 
 static header_list common_headers(const char *type, const request_head *head, bool closes) {

@@ -160,9 +160,23 @@ def test_too_many_connections_are_told_to_retry_and_not_kept():
     with running(*NO_GPU, "--max-connections", "4") as server:
         with contextlib.ExitStack() as stack:
             for _ in range(4):
-                stack.enter_context(server.connect())
+                stack.enter_context(begin(server, "/v1/norm", b"[", length=9))
             wait_for(lambda: server.metrics()["connections"] >= 5)
             reply = server.call(SMALL_TABLE)
             assert_told_to_retry(reply, 503, "unavailable", "--max-connections")
             assert reply.headers["connection"] == "close" and server.call("/healthz").status == 200
         wait_for(lambda: server.call(SMALL_TABLE).status == 200)
+
+
+def test_idle_connections_make_way_on_a_full_server_and_requests_do_not():
+    with (
+        shared(*NO_GPU, "--max-connections", "8", "--timeout", "3600") as (ada, bob),
+        begin(ada, "/v1/norm", b"[3,", length=5, headers=["Connection: close"]) as upload,
+        contextlib.ExitStack() as stack,
+    ):
+        wait_for(lambda: of_user(ada, "requests_in_flight", "ada") == 1)
+        leaked = [stack.enter_context(bob.connect()) for _ in range(12)]
+        assert leaked[0].recv(1) == b""
+        wait_for(lambda: ada.call(SMALL_TABLE).status == 200)
+        upload.sendall(b"4]")
+        assert parse_reply(upload.makefile("rb").read()).json["norms"] == [5]

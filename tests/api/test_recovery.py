@@ -3,12 +3,13 @@
 import http.client
 import os
 import signal
+import time
 from pathlib import Path
 
 import pytest
 from daemon import parse_reply, running, wait_for
 from faults import faulty
-from lab import LARGEST_TABLE, SMALL_TABLE, begin
+from lab import LARGEST_TABLE, SMALL_TABLE, begin, request_bytes
 
 NO_GPU = ("--devices", "none")
 CLOSE = ["Connection: close"]
@@ -126,4 +127,13 @@ def test_a_drain_refuses_new_connections_and_finishes_the_old():
             assert b"stopping" in kept.getresponse().read()
             upload.sendall(b"4]")
             assert rest_of(upload).json["norms"] == [5]
+        assert server.process.wait(30) == 0
+
+
+def test_a_drain_waits_for_the_first_request_of_a_connection_that_it_accepted():
+    with running(*NO_GPU, "--drain", "60") as server, server.connect() as late:
+        server.process.terminate()
+        time.sleep(0.5)  # as a TLS handshake from far away may
+        late.sendall(request_bytes(server, "/v1/norm", [3, 4]))
+        assert rest_of(late).json["norms"] == [5]
         assert server.process.wait(30) == 0
