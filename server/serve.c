@@ -20,7 +20,8 @@
 
 enum {
     WATCH_EVERY_MS = 50,
-    SHORTEST_DRAIN_MS = 50, // for the requests of connections that were only just accepted
+    SHORTEST_DRAIN_MS = 50,  // for the threads to take the connections that were only just accepted
+    FIRST_REQUEST_MS = 5000, // for these to bring a request, which their clients would not send again
     LOOK_FOR_GPU_MS = 10000,
     LONGEST_EXIT_S = 60, // after the drain, should a broken driver hang
 };
@@ -41,9 +42,21 @@ static void prepare_process(void) {
     host_budget.reserve = MIN(host_budget.capacity / 2, (BACKENDS_WIDEST_WINDOW + 8ULL) * SLAB_BYTES);
 }
 
+#define KEPT_TOKENS "kept the tokens that %s had before"
+
+// A mistake in the file must not turn a restart into an outage.
+static bool load_tokens(const char *path, const lineage *past) {
+    if (!path || tokens_load(path))
+        return true;
+    if (!past->restarts || !tokens_load_copy())
+        return false;
+    log_line(KEPT_TOKENS, path);
+    return true;
+}
+
 static void reload_tokens(const char *path) {
     if (path)
-        log_line(tokens_load(path) ? "reloaded the tokens in %s" : "kept the tokens that %s had before", path);
+        log_line(tokens_load(path) ? "reloaded the tokens in %s" : KEPT_TOKENS, path);
 }
 
 // False after a signal to stop.
@@ -70,10 +83,14 @@ static bool serve_until_end(const options *chosen) {
     return false;
 }
 
+static bool is_awaited(double ms) {
+    return (ms < FIRST_REQUEST_MS && callers_have_newcomer()) || exchanges_open() > 0;
+}
+
 static void drain(const options *chosen) {
     alarm((unsigned)chosen->drain_s + LONGEST_EXIT_S);
     for (double began = clock_ms(), ms = 0;
-         ms < SHORTEST_DRAIN_MS || (exchanges_open() > 0 && ms < (double)chosen->drain_s * 1000);
+         ms < SHORTEST_DRAIN_MS || (is_awaited(ms) && ms < (double)chosen->drain_s * 1000);
          ms = clock_ms() - began)
         take_turn(chosen, 5);
 }
@@ -102,7 +119,7 @@ static bool start_parts(const options *chosen, server_settings *settings, const 
     return false;
 }
 
-bool serve(const options *chosen, socket_list *listening, const lineage *past) {
+bool serve(const options *chosen, socket_list *listening, const tls_identity *identity, const lineage *past) {
     prepare_process();
     if (!log_start()) {
         log_line("cannot start a thread");
@@ -110,20 +127,17 @@ bool serve(const options *chosen, socket_list *listening, const lineage *past) {
     }
     if ((metrics_restarts = past->restarts))
         log_line("starting again, because %s", past->cause);
-    tls_identity identity = {0};
     server_settings settings = {{all_routes, chosen->allowed_origins, chosen->tokens != NULL},
                                 listening,
-                                &identity,
+                                identity,
                                 (unsigned)chosen->threads,
                                 (unsigned)chosen->timeout_s};
-    bool ok = (!chosen->tokens || tokens_load(chosen->tokens)) &&
-              (!chosen->tls_key || tls_load(&identity, chosen->tls_certificate, chosen->tls_key)) &&
-              start_parts(chosen, &settings, past) && run(chosen, listening);
+    bool ok =
+        load_tokens(chosen->tokens, past) && start_parts(chosen, &settings, past) && run(chosen, listening);
     server_stop();
     workers_stop();
     cache_clear();
     backends_close();
-    tls_free(&identity);
     log_flush();
     return ok;
 }

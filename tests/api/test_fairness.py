@@ -2,11 +2,14 @@
 
 import contextlib
 import socket
+import struct
 import time
 
 import pytest
 from daemon import parse_reply, running, wait_for
+from faults import faulty
 from lab import ENDLESS_CHECK, LARGEST_TABLE, SMALL_TABLE, begin, shared
+from trials.limits import BOMB
 
 NO_GPU = ("--devices", "none")
 QUICK_CHECK = {"grid": 1, "block": 1}
@@ -94,6 +97,18 @@ def test_a_disconnect_cancels_an_endless_job(backend):
         server.logged("path=/v1/check status=499")
 
 
+def test_a_client_that_leaves_as_its_compile_begins_holds_nobody_up():
+    with faulty(*NO_GPU, "--threads", "1", spawning_waits=1) as (server, switches):
+        with begin(server, "/v1/inspect", BOMB) as connection:
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            wait_for(lambda: switches.spawning_waits == 2)
+            time.sleep(0.3)  # for the compile to begin
+        switches.spawning_waits = 0
+        assert server.call("/healthz", curl=["--max-time", "15"]).status == 200
+        server.process.terminate()
+        server.process.wait(60)
+
+
 def test_a_long_job_is_answered_although_its_client_closed_its_sending_side(server):
     with begin(server, "/v1/check", ENDLESS_CHECK, headers=["Request-Timeout: 0.5"]) as connection:
         connection.shutdown(socket.SHUT_WR)
@@ -145,9 +160,23 @@ def test_too_many_connections_are_told_to_retry_and_not_kept():
     with running(*NO_GPU, "--max-connections", "4") as server:
         with contextlib.ExitStack() as stack:
             for _ in range(4):
-                stack.enter_context(server.connect())
+                stack.enter_context(begin(server, "/v1/norm", b"[", length=9))
             wait_for(lambda: server.metrics()["connections"] >= 5)
             reply = server.call(SMALL_TABLE)
             assert_told_to_retry(reply, 503, "unavailable", "--max-connections")
             assert reply.headers["connection"] == "close" and server.call("/healthz").status == 200
         wait_for(lambda: server.call(SMALL_TABLE).status == 200)
+
+
+def test_idle_connections_make_way_on_a_full_server_and_requests_do_not():
+    with (
+        shared(*NO_GPU, "--max-connections", "8", "--timeout", "3600") as (ada, bob),
+        begin(ada, "/v1/norm", b"[3,", length=5, headers=["Connection: close"]) as upload,
+        contextlib.ExitStack() as stack,
+    ):
+        wait_for(lambda: of_user(ada, "requests_in_flight", "ada") == 1)
+        leaked = [stack.enter_context(bob.connect()) for _ in range(12)]
+        assert leaked[0].recv(1) == b""
+        wait_for(lambda: ada.call(SMALL_TABLE).status == 200)
+        upload.sendall(b"4]")
+        assert parse_reply(upload.makefile("rb").read()).json["norms"] == [5]

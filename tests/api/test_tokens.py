@@ -74,6 +74,12 @@ def test_a_listed_site_may_ask_to_send_a_token_and_read_the_refusal(ada):
     assert (reply.status, reply.headers["access-control-allow-origin"]) == (401, "https://a.example")
 
 
+def test_a_preflight_is_no_way_round_the_rules_of_framing(ada):
+    headers = ["Origin: https://a.example", "Transfer-Encoding: gzip"]
+    reply = ada.as_user(None).call("/v1/norm", headers=headers, curl=["-X", "OPTIONS"])
+    assert reply.problem(400, "malformed_request") and reply.headers["connection"] == "close"
+
+
 def test_a_hangup_reloads_the_file_unless_it_is_broken():
     with token_file("ada", "bob") as (file, tokens), running(*NO_GPU, "--tokens", file, token=tokens[0]) as server:
         file.write_text("\ufeff# staff\r\n\r\n" + line_for("ada", tokens[0]).strip() + " # her laptop", newline="")
@@ -131,6 +137,34 @@ def test_tls_carries_large_bodies_and_refusals_beside_a_plain_unix_socket(tmp_pa
             server.call("/healthz", curl=["--tls-max", "1.1", "--ciphers", "DEFAULT@SECLEVEL=0"])
         command = ["curl", "-sS", "--unix-socket", tmp_path / "socket", "http://localhost/v1/devices"]
         assert b'"unauthorized"' in subprocess.check_output(command)
+
+
+def test_a_restart_outlasts_the_loss_of_its_files_and_revives_no_token(tmp_path):
+    certificate, key = make_certificate(tmp_path)
+    flags = (*NO_GPU, "--tls-cert", certificate, "--tls-key", key)
+    with (
+        token_file("ada", "bob") as (file, tokens),
+        running(*flags, "--tokens", file, token=tokens[0], curl=("--cacert", certificate), restarts=2) as server,
+    ):
+        file.write_text(line_for("ada", tokens[0]))
+        server.process.send_signal(signal.SIGHUP)
+        server.logged("reloaded the tokens")
+        key.unlink()
+        for spoil in (lambda: file.write_text("oops"), file.unlink):
+            spoil()
+            os.kill(pid := server.serving_pid(), signal.SIGKILL)
+            server.logged(f"process {pid} ended")
+            assert [server.as_user(token).call(SMALL_TABLE).status for token in (*tokens, None)] == [200, 401, 401]
+
+
+def test_an_emptied_file_lets_nobody_in():
+    with token_file("ada") as (file, tokens), running(*NO_GPU, "--tokens", file, token=tokens[0]) as server:
+        file.write_text("")
+        server.process.send_signal(signal.SIGHUP)
+        server.logged("reloaded the tokens")
+        assert [server.as_user(token).call(SMALL_TABLE).status for token in (*tokens, None)] == [401, 401]
+        server.process.terminate()
+        server.process.wait(60)
 
 
 def test_a_key_of_another_certificate_stops_the_start(tmp_path):

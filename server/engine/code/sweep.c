@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "engine/code/sweep_kernel.h"
 
-#define LAUNCH_MS 4.0
+#define LAUNCH_MS 2.0
 
 enum {
     MOST_SUMS = 1 << 17,
