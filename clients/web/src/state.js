@@ -109,7 +109,11 @@ export function watch(onChange) {
     );
   }
   // Going back from a link must find what was typed just before it.
-  addEventListener("click", ({ target }) => target instanceof Element && target.closest("a") && writeAddress(), true);
+  addEventListener(
+    "click",
+    ({ target }) => target instanceof Element && target.closest("a") && writeAddress(),
+    true,
+  );
   addEventListener("hashchange", (event) => readAddress(event.newURL));
   readAddress(location.href);
 }
