@@ -44,6 +44,15 @@ def shared(*flags, **options):
         yield ada, ada.as_user(tokens[1])
 
 
+def make_certificate(folder):
+    folder.mkdir(exist_ok=True)
+    files = (folder / "certificate.pem", folder / "key.pem")
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=gridlens"
+    more = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", files[0], "-keyout", files[1]]
+    subprocess.run([*command.split(), *more], check=True, capture_output=True)
+    return files
+
+
 def request_bytes(server, path, body=None, length=None, headers=()):
     """A request as it is sent. With a `length` the body is only its start."""
     if body is not None and not isinstance(body, bytes):

@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 from daemon import COMMAND, running
-from lab import SMALL_TABLE, new_token, shared, token_file
+from lab import SMALL_TABLE, make_certificate, new_token, shared, token_file
 
 NO_GPU = ("--devices", "none")
 
@@ -113,15 +113,6 @@ def test_with_tokens_it_listens_beyond_loopback_and_warns_of_plain_text():
     with shared(*NO_GPU, listen=("--listen", "0.0.0.0:0")) as (server, _):
         server.url = server.url.replace("0.0.0.0", "127.0.0.1")
         assert server.call(SMALL_TABLE).status == 200 and server.logged("plain text")
-
-
-def make_certificate(folder):
-    folder.mkdir(exist_ok=True)
-    files = (folder / "certificate.pem", folder / "key.pem")
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=gridlens"
-    more = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", files[0], "-keyout", files[1]]
-    subprocess.run([*command.split(), *more], check=True, capture_output=True)
-    return files
 
 
 def test_tls_carries_large_bodies_and_refusals_beside_a_plain_unix_socket(tmp_path):

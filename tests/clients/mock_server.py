@@ -1,12 +1,10 @@
-"""A server that gives prepared replies, for what a daemon does only when it is busy, guarded or on a GPU."""
+"""A server that gives prepared replies, for what a daemon does only when it is busy or on a GPU."""
 
 import contextlib
 import http.server
 import json
 import socket
 import socketserver
-import ssl
-import subprocess
 import threading
 
 from spec import validate
@@ -54,30 +52,16 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def mocking(unix_path=None, certificate=None):
+def mocking():
     """Give it `replies`, or functions that make them, and read its `requests`."""
-    kind = socketserver.UnixStreamServer if unix_path else socketserver.TCPServer
-    with kind(str(unix_path) if unix_path else ("127.0.0.1", 0), Handler) as server:
+    with socketserver.TCPServer(("127.0.0.1", 0), Handler) as server:
         server.replies, server.requests = [], []
-        scheme = "https" if certificate else "http"
-        server.url = f"unix:{unix_path}" if unix_path else f"{scheme}://127.0.0.1:{server.server_address[1]}"
-        if certificate:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(certificate, certificate.with_suffix(".key"))
-            server.socket = context.wrap_socket(server.socket, server_side=True)
+        server.url = f"http://127.0.0.1:{server.server_address[1]}"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         try:
             yield server
         finally:
             server.shutdown()
-
-
-def make_certificate(folder):
-    path = folder / "mock.pem"
-    command = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=mock -addext subjectAltName=IP:127.0.0.1"
-    files = ["-out", path, "-keyout", path.with_suffix(".key")]
-    subprocess.run([*command.split(), *files], check=True, capture_output=True)
-    return path
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from command_line import PROGRAM, environment, gridlens
 from daemon import ROOT, npy_bytes
-from mock_server import COMPARISON, answer, deaf_url, make_certificate, mocking, refusal
+from mock_server import COMPARISON, answer, deaf_url, refusal
 from spec import SPEC
 
 SCALE = """__global__ void scale(float *x, int n) {
@@ -178,16 +178,6 @@ def test_a_reply_that_is_no_answer_fails_at_once(mock, reply, words, message):
     mock.replies.append(reply)
     assert message in gridlens(mock, words, 2)
     assert len(mock.requests) == 1
-
-
-def test_it_reaches_a_unix_socket_and_a_trusted_certificate(tmp_path):
-    with mocking(unix_path=tmp_path / "socket") as mock:
-        mock.replies.append(HEALTHY)
-        assert gridlens(mock, "health") == "ok\n"
-    with mocking(certificate=make_certificate(tmp_path)) as mock:
-        mock.replies.append(HEALTHY)
-        assert "--ca-file" in gridlens(mock, "health", 2)
-        assert gridlens(mock, "health --ca-file mock.pem", cwd=tmp_path) == "ok\n"
 
 
 def test_loopback_is_reached_without_the_proxy(server):

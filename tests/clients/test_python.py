@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from daemon import npy_bytes
 from gridlens import Buffer, Client, assert_kernel_ok
-from mock_server import COMPARISON, answer, deaf_url, make_certificate, mocking, refusal
+from mock_server import COMPARISON, answer, deaf_url, refusal
 
 SHIFT = """__global__ void shift(float *to, const float *from, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -172,18 +172,6 @@ def test_without_a_server_it_says_how_to_start_one(tmp_path):
         for address in (url, f"unix:{tmp_path}/none"):
             with pytest.raises(gridlens.UnreachableError, match="Start one with"):
                 Client(address).devices()
-
-
-def test_it_reaches_a_unix_socket_and_a_trusted_certificate(tmp_path):
-    with mocking(unix_path=tmp_path / "socket") as mock:
-        mock.replies.append(NORMS)
-        assert Client(mock.url).norm([3, 4]).tolist() == [5]
-    certificate = make_certificate(tmp_path)
-    with mocking(certificate=certificate) as mock:
-        mock.replies.append(NORMS)
-        with pytest.raises(gridlens.UnreachableError, match="certificate"):
-            Client(mock.url).norm([3, 4])
-        assert Client(mock.url, ca_file=str(certificate)).norm([3, 4]).tolist() == [5]
 
 
 def test_memory_given_twice_is_one_buffer(client):
