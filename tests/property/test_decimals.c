@@ -36,7 +36,7 @@ static double random_number(bool single) {
 
 // Often exactly between two neighbours, or just to one side of that.
 static void add_random_decimal(buffer *text, bool single) {
-    double number = MIN(random_number(single), single ? FLT_MAX / 2 : DBL_MAX / 2);
+    double number = fmin(random_number(single), single ? FLT_MAX / 2 : DBL_MAX / 2);
     long double next = single ? nextafterf((float)number, INFINITY) : nextafter(number, INFINITY);
     long double middle = (number + next) / 2;
     buffer_add_string(text, random_below(2) ? "-" : "");
