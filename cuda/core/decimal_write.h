@@ -28,11 +28,15 @@ CORE uint64_t decimal_split_eight(uint64_t number) {
     return tens | (twos - tens * 10) << 8;
 }
 
-CORE char *decimal_write_leading(char *out, uint64_t number) {
-    uint64_t values = decimal_split_eight(number);
+// Writes what decimal_split_eight gave, without leading zeros.
+CORE char *decimal_write_split(char *out, uint64_t values) {
     int zeros = bits_trailing_zeros(values | 1ULL << 56) >> 3;
     bytes_store(out, values >> (8 * zeros) | DECIMAL_ZEROS);
     return out + 8 - zeros;
+}
+
+CORE char *decimal_write_leading(char *out, uint64_t number) {
+    return decimal_write_split(out, decimal_split_eight(number));
 }
 
 CORE char *decimal_write_eight(char *out, uint64_t number) {

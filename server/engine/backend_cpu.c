@@ -3,6 +3,7 @@
 #include "base/machine.h"
 #include "engine/backend.h"
 #include "engine/norm_cpu.h"
+#include "engine/table_cpu.h"
 
 #include <stdlib.h>
 
@@ -67,18 +68,24 @@ CORE_CLONED static char *write_norms(const text_job *job, text_piece *piece) {
     return out;
 }
 
+static char *write_table(const text_job *job, const text_piece *piece) {
+    listed_job table = {job->table.launch, .column_count = (uint8_t)job->table.column_count};
+    memcpy(table.columns, job->table.columns, table.column_count);
+    return table_cpu_write(&table, job->format, piece->first, piece->count, piece->out);
+}
+
 CORE_CLONED static char *write_layout(const text_job *job, text_piece *piece) {
     double started = clock_ms();
-    char *end = job->kind == JOB_TABLE
-                    ? table_write(&job->table, job->format, piece->first, piece->count, piece->out)
-                    : locate_write(&job->locate, piece->first, piece->count, piece->out);
+    char *end = job->kind == JOB_TABLE ? write_table(job, piece)
+                                       : locate_write(&job->locate, piece->first, piece->count, piece->out);
     piece->compute_ms = clock_ms() - started;
     return end;
 }
 
 CORE_CLONED static char *write_listed(const text_job *job, const text_piece *piece) {
     const listed_job own = job->listed; // which the text cannot overwrite
-    return listed_write(&own, job->format, piece->first, piece->count, piece->out);
+    return own.indices ? table_cpu_write(&own, job->format, piece->first, piece->count, piece->out)
+                       : listed_write(&own, job->format, piece->first, piece->count, piece->out);
 }
 
 CORE_CLONED static char *write_stored(const text_job *job, const text_piece *piece) {

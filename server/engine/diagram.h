@@ -5,8 +5,8 @@
 #include "base/buffer.h"
 #include "engine/work.h"
 
-// Draws the blocks that hold `count` threads from number `first`. `indices` is their binary column.
-bool diagram_draw(work *job, const layout *launch, const text_job *indices, uint64_t first, uint64_t count,
+// Draws the blocks that hold `count` threads from number `first`. `column` is their binary column.
+bool diagram_draw(work *job, const layout *launch, const text_job *column, uint64_t first, uint64_t count,
                   buffer *out, problem *fault);
 
 #endif

@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define CPU_US_PER_CELL 0.007
+#define CPU_US_PER_CELL 0.002
 
 #define TABLE_COLUMN_NAME(id, name, value) name,
 static const char *const thread_columns[] = {TABLE_COLUMNS(TABLE_COLUMN_NAME) NULL};

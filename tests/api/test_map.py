@@ -149,6 +149,14 @@ def test_a_diagram_shows_each_layer_with_block_borders(server, backend):
     )
 
 
+@pytest.mark.parametrize("pitch", [7, 98, 10_000, 999_999, 1_000_008, 10_000_000, 10**17])
+def test_a_diagram_aligns_indices_of_any_width(server, backend, pitch):
+    launch = {"grid": [2, 1], "block": [2, 2], "extent": [3, 2], "pitch": pitch}
+    lines = server.call("/v1/map", launch, format="diagram", backend=backend).content.decode().splitlines()
+    row = "| {:>{w}} {:>{w}} | {:>{w}} {:>{w}} |"
+    assert lines[2:4] == [row.format(at, at + 1, at + 2, ".", w=len(str(pitch + 2))) for at in (0, pitch)]
+
+
 def test_a_page_of_a_diagram_draws_only_its_blocks(server, backend):
     page = {"grid": [2**31 - 1, 2], "block": 2, "scheme": "thread_major", "offset": 2**32 - 3, "limit": 2}
     assert server.call("/v1/map", page, format="diagram", backend=backend).content.decode().split("\n") == [
