@@ -28,11 +28,16 @@ CORE uint64_t decimal_join_eight(uint64_t values) {
     return values * (10000 * 0x100000000ULL + 1) >> 32;
 }
 
+// The top bit of each byte that is not a digit's value, at least up to the first such.
+CORE uint64_t decimal_mark_others(uint64_t values) {
+    return ((values + 0x7676767676767676ULL) | values) & 0x8080808080808080ULL;
+}
+
 // Appends a run of digits, eight at a time. More than 19 in all wrap around, and the caller starts again.
 CORE const char *decimal_scan_run(const char *at, uint64_t *digits) {
     for (;;) {
         uint64_t values = bytes_load(at) ^ 0x3030303030303030ULL;
-        uint64_t others = ((values + 0x7676767676767676ULL) | values) & 0x8080808080808080ULL;
+        uint64_t others = decimal_mark_others(values);
         if (others) {
             int count = bits_trailing_zeros(others) >> 3;
             *digits = *digits * power_of_ten(count) + decimal_join_eight(values << 8 << (56 - 8 * count));
@@ -49,6 +54,15 @@ CORE_RARE decimal decimal_shorten(const char *at, const char *end) {
     for (int kept = 0; at < end; at++) {
         if (*at == '.')
             continue;
+#ifndef __CUDA_ARCH__ // a GPU loads an unaligned word byte by byte
+        uint64_t values = bytes_load(at) ^ 0x3030303030303030ULL;
+        if (number.digits && kept + 8 <= DECIMAL_KEPT_DIGITS && !decimal_mark_others(values)) {
+            number.digits = number.digits * 100000000 + decimal_join_eight(values);
+            kept += 8;
+            at += 7;
+            continue;
+        }
+#endif
         if (kept < DECIMAL_KEPT_DIGITS) {
             number.digits = number.digits * 10 + (uint64_t)(*at - '0');
             kept += number.digits != 0;

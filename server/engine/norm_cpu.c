@@ -83,27 +83,39 @@ CORE void reduce_short_rows(norm_kind kind, const double *values, size_t columns
 
 // NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult, clang-analyzer-core.CallAndMessage)
 
+CORE void fetch_as(const matrix *values, element_type type, bool single, uint64_t row, uint32_t rows,
+                   uint64_t column, uint32_t length, double *restrict tile) {
+    if (values->order == MATRIX_BY_ROWS) {
+        for (size_t i = 0, start = matrix_place(values, row, column); i < (size_t)rows * length; i++)
+            tile[i] = element_get(values->data, type, start + i, single);
+        return;
+    }
+    for (size_t j = 0; j < length; j++)
+        for (size_t i = 0, top = matrix_place(values, row, column + j); i < rows; i++)
+            tile[i * length + j] = element_get(values->data, type, top + i, single);
+}
+
 // Gives `length` columns of `rows` rows as plain doubles: in place if they are stored so, or else in `tile`.
+// The usual types get a copy of the loops in which they are constants.
 CORE_CLONED static const double *fetch(const norm_job *job, uint64_t row, uint32_t rows, uint64_t column,
                                        uint32_t length, double *tile) {
     const matrix values = job->values;
+    const element_type doubles = {ELEMENT_FLOAT, 8, false}, floats = {ELEMENT_FLOAT, 4, false};
     const bool single = job->kind.single;
-    uint64_t start = row * values.columns + column;
+    const uint32_t real_bytes =
+        values.type.kind == ELEMENT_FLOAT && !values.type.big_endian ? values.type.bytes : 0;
     if (length == 0)
         return tile;
     if (matrix_is_plain(&values, false) && !single)
-        return (const double *)values.data + start;
-    if (matrix_is_plain(&values, true)) {
-        for (size_t i = 0; i < (size_t)rows * length; i++)
-            tile[i] = ((const float *)values.data)[start + i];
-    } else if (values.order == MATRIX_BY_ROWS) {
-        for (size_t i = 0; i < (size_t)rows * length; i++)
-            tile[i] = element_get(values.data, values.type, start + i, single);
-    } else {
-        for (size_t j = 0; j < length; j++)
-            for (size_t i = 0, top = matrix_place(&values, row, column + j); i < rows; i++)
-                tile[i * length + j] = element_get(values.data, values.type, top + i, single);
-    }
+        return (const double *)values.data + matrix_place(&values, row, column);
+    if (real_bytes == floats.bytes)
+        fetch_as(&values, floats, false, row, rows, column, length, tile);
+    else if (real_bytes == doubles.bytes && single)
+        fetch_as(&values, doubles, true, row, rows, column, length, tile);
+    else if (real_bytes == doubles.bytes)
+        fetch_as(&values, doubles, false, row, rows, column, length, tile);
+    else
+        fetch_as(&values, values.type, single, row, rows, column, length, tile);
     return tile;
 }
 

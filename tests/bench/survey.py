@@ -21,6 +21,7 @@ def list_jobs():
     yield "300,000 as x, y, z", json_job("/v1/norm", {"x": x, "y": y, "z": z})
     yield "300,000 rows, float32", json_job("/v1/norm", {"vectors": rows.astype(np.float32), "dtype": "float32"})
     yield "300,000 rows, exponents", json_job("/v1/norm", rows * 1e-30)
+    yield "300,000 rows near 0.0001", json_job("/v1/norm", rows * 3e-4)
     yield (
         "300,000 rows, 25 decimals",
         Job("/v1/norm", b"[%s]" % b",".join(b"[%.25f,%.25f,%.25f]" % tuple(row) for row in rows.tolist())),
