@@ -41,10 +41,12 @@ void encode_open(request *call) {
     const backend *runner = work_backend(&call->job);
     call->reply_type = MEDIA_JSON;
     call->reply.close_text = close_reply;
-    buffer_add_string(&call->reply.text, "{\"backend\":\"");
-    buffer_add_string(&call->reply.text, runner->run->name);
-    buffer_add_string(&call->reply.text, "\"");
-    encode_string(call, "device", runner->device_name);
+    buffer_add_string(&call->reply.text, "{");
+    encode_string(call, "backend", runner->run->name);
+    if (runner->device) // whose name is the driver's text
+        encode_member(call, "device", json_string(runner->device_name));
+    else
+        encode_string(call, "device", runner->device_name);
 }
 
 void encode_name(request *call, const char *name, const char *opening) {
@@ -77,8 +79,16 @@ void encode_member(request *call, const char *name, json_t *value) {
     add_json(&call->reply.text, value);
 }
 
+// Through Jansson a few lines take microseconds, which is much of a small request.
 void encode_string(request *call, const char *name, const char *value) {
-    encode_member(call, name, json_string(value));
+    buffer *out = &call->reply.text;
+    out->failed |= !value;
+    encode_name(call, name, "\"");
+    for (const char *end; value; value = *end ? end + 1 : NULL) {
+        end = strchrnul(value, '\n');
+        buffer_add(out, value, (size_t)(end - value));
+        buffer_add_string(out, *end ? "\\n" : "\"");
+    }
 }
 
 json_t *encode_number(int64_t value) {

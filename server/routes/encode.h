@@ -10,9 +10,12 @@ void encode_open(request *call);
 
 // Each of these adds one member, after a comma.
 void encode_integer(request *call, const char *name, uint64_t value);
-void encode_real(request *call, const char *name, double value); // not negative; to four decimals
-void encode_string(request *call, const char *name, const char *value);
+void encode_real(request *call, const char *name, double value);    // not negative; to four decimals
 void encode_member(request *call, const char *name, json_t *value); // and frees it
+
+// Only for gridlens's own words and code, because it escapes nothing but line ends. NULL stands for a lack of
+// memory.
+void encode_string(request *call, const char *name, const char *value);
 
 // Adds a member that streams `count` items of an array in the job's store, from number `first`.
 void encode_stored(request *call, const char *name, stored_job array, uint64_t first, uint64_t count);
