@@ -1,11 +1,10 @@
 #include "json/body.h"
 
 #include "base/budget.h"
-#include "base/names.h"
+#include "json/explain.h"
 #include "json/fields.h"
 #include "json/place.h"
 
-#include <ctype.h>
 #include <malloc.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -15,32 +14,6 @@ enum {
     FREE_ENVELOPE = 64 << 10,   // bytes that are not counted against the memory budget
     JANSSON_BYTES_PER_BYTE = 96 // at worst
 };
-
-static void outline_step(body_outline *outline, char c, size_t at) {
-    bool names_field = outline->depth == 1 && outline->previous != ':';
-    if (outline->in_string) {
-        outline->in_string = outline->escaped || c != '"';
-        outline->escaped = !outline->escaped && c == '\\';
-        if (!outline->in_string && names_field)
-            outline->key_end = at + 1;
-        return;
-    }
-    outline->in_string = c == '"';
-    if (outline->in_string && names_field)
-        outline->key_start = outline->key_end = at;
-    if (c == '[' || c == '{')
-        outline->depth++;
-    else if ((c == ']' || c == '}') && outline->depth > 0)
-        outline->depth--;
-    if (!array_is_space(c) && c != '"')
-        outline->previous = c;
-}
-
-// Gives the caller the outline's key as a string, or NULL.
-static json_t *outline_key(const json_body *body, const body_outline *outline) {
-    return json_loadb(body->envelope.data + outline->key_start, outline->key_end - outline->key_start,
-                      JSON_DECODE_ANY, NULL);
-}
 
 static size_t mark_length(const json_body *body) {
     return body->opening_length >= 3 && memcmp(body->opening, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
@@ -80,7 +53,7 @@ static void try_lifting(json_body *body) {
         body->is_bare |= field != NULL;
     } else if (fields->name && !body->is_bare &&
                body->outline.key_end - body->outline.key_start <= LONGEST_BULK_KEY) {
-        json_t *key = outline_key(body, &body->outline);
+        json_t *key = outline_key(&body->outline, body->envelope.data);
         for (size_t i = 0; key && i < BODY_MOST_ARRAYS && fields[i].name; i++)
             field = strcmp(fields[i].name, json_string_value(key)) == 0 ? &fields[i] : field;
         json_decref(key);
@@ -114,7 +87,7 @@ static void quote_infinity(json_body *body) {
 // reason.
 static bool check_large_envelope(json_body *body, problem *fault) {
     size_t length = body->envelope.length;
-    json_t *key = outline_key(body, &body->outline);
+    json_t *key = outline_key(&body->outline, body->envelope.data);
     bool ok = !key || fields_check_name(body->form->fields, json_string_value(key), fault);
     json_decref(key);
     if (ok && length > limit_of(LIMIT_ENVELOPE)) {
@@ -141,7 +114,7 @@ static bool reserve_for_parsing(json_body *body, problem *fault) {
 
 // Takes text up to the next character that needs a look, and with it.
 static bool feed_envelope(json_body *body, const char **data, const char *end, problem *fault) {
-    body_outline *outline = &body->outline;
+    json_outline *outline = &body->outline;
     const char *start = *data, *at = start;
     bool opens_array = false, ends_word = false;
     while (at < end && !opens_array && !ends_word && outline->depth <= limit_of(LIMIT_DEPTH)) {
@@ -182,59 +155,6 @@ bool body_feed(json_body *body, const char *data, size_t length, problem *fault)
     return true;
 }
 
-// Jansson quotes the token that it stopped at, and gives the place just after it.
-static size_t token_start(const json_body *body, const json_error_t *error, size_t end) {
-    const char *near = strstr(error->text, " near '");
-    size_t length = near ? strlen(near) - strlen(" near ''") : 0;
-    return length <= end && (!near || memcmp(body->envelope.data + end - length, near + 7, length) == 0)
-               ? end - length
-               : end;
-}
-
-// Bad values are pointed at by the outermost field that holds them.
-static void refuse_value(const json_body *body, const json_error_t *error, size_t end, problem *fault) {
-    body_outline outline = {0};
-    for (size_t i = 0; i < end; i++)
-        outline_step(&outline, body->envelope.data[i], i);
-    json_t *key = outline_key(body, &outline);
-    const char *name = key ? json_string_value(key) : "";
-    if (json_error_code(error) == json_error_duplicate_key && outline.depth == 1) {
-        fields_refuse_repeated(name, fault);
-    } else if (fields_check_name(body->form->fields, name, fault)) {
-        problem_set(fault, PROBLEM_INVALID_REQUEST, "\"%s\" holds a %s.", name,
-                    json_error_code(error) == json_error_duplicate_key
-                        ? "field twice. Remove one"
-                        : "number that it cannot take, being far too large or not finite");
-        place_add_key(fault->pointer, sizeof fault->pointer, name, strlen(name));
-    }
-    json_decref(key);
-}
-
-static void refuse_syntax(const json_body *body, const json_error_t *error, size_t start, problem *fault) {
-    const char *text = body->envelope.data;
-    size_t before = start;
-    while (before > 0 && array_is_space(text[before - 1]))
-        before--;
-    char previous = (char)(before > 0 ? text[before - 1] : ' ');
-    problem_set(fault, PROBLEM_MALFORMED_JSON, "The body is not JSON: %s.", error->text);
-    size_t plain_length = strlen(fault->detail);
-    place_advise(fault, previous, text + start, body->envelope.length - start);
-    if (strlen(fault->detail) > plain_length)
-        return;
-    if (json_error_code(error) == json_error_invalid_utf8)
-        problem_add(fault, " Save it in the UTF-8 encoding.");
-    else if (json_error_code(error) == json_error_premature_end_of_input)
-        problem_add(fault, " Is the file cut short, or a bracket missing?");
-    else if (json_error_code(error) == json_error_end_of_input_expected)
-        problem_add(fault, " Send one JSON value, with all rows in one array.");
-    else if (before <= mark_length(body) && text[start] == '@')
-        problem_add(fault, " To send a file, use curl --data-binary @file.");
-    else if (before <= mark_length(body))
-        problem_add(fault, " Send an object in braces. CSV and form fields are not read.");
-    else if (isalpha((unsigned char)text[start]))
-        problem_add(fault, " Names and text need double quotes, which a shell may have removed.");
-}
-
 static json_t *parse_envelope(const json_body *body, json_error_t *error) {
     const char *text = body->envelope.data + mark_length(body);
     size_t length = body->envelope.length - mark_length(body);
@@ -246,24 +166,9 @@ static json_t *parse_envelope(const json_body *body, json_error_t *error) {
     return root;
 }
 
-// Bare NaN and Infinity are well formed in a body, although only vectors may hold them.
-static bool is_not_finite(const json_body *body, size_t start) {
-    const char *word = body->envelope.data + start;
-    return body->outline.key_end > 0 &&
-           (strncmp(word, "NaN", 3) == 0 || strncmp(word + (*word == '-'), "Infinity", 8) == 0);
-}
-
 static void explain(const json_body *body, const json_error_t *error, problem *fault) {
-    size_t end = MIN(mark_length(body) + (size_t)error->position, body->envelope.length);
-    size_t start = token_start(body, error, end);
-    enum json_error_code code = json_error_code(error);
-    if (code == json_error_out_of_memory)
-        problem_no_memory(fault);
-    else if (code == json_error_duplicate_key || code == json_error_numeric_overflow ||
-             is_not_finite(body, start))
-        refuse_value(body, error, end, fault);
-    else
-        refuse_syntax(body, error, start, fault);
+    size_t start =
+        explain_error(&(explained){&body->envelope, mark_length(body), body->form->fields}, error, fault);
     fault->place = place_in_body(body, start);
 }
 
@@ -316,26 +221,8 @@ json_t *body_peek(json_body *body) {
     return root;
 }
 
-static const char *other_format(const json_body *body) {
-    static const struct {
-        const char *magic, *detail;
-    } formats[] = {
-        {"\x93NUMPY", "The body is a .npy file. Send it to /v1/norm with --data-binary and the header "
-                      "Content-Type: application/x-npy."},
-        {"\x1F\x8B", "The body is compressed with gzip. Send it unpacked."},
-        {"PK\x03\x04", "The body is a zip archive, such as .npz or .xlsx. Send JSON or one .npy file."},
-    };
-    const char *opening = body->opening;
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (strncmp(opening, formats[i].magic, strlen(formats[i].magic)) == 0)
-            return formats[i].detail;
-    bool is_wide = strncmp(opening, "\xFF\xFE", 2) == 0 || strncmp(opening, "\xFE\xFF", 2) == 0 ||
-                   memchr(opening, 0, MIN(body->opening_length, 2));
-    return is_wide ? "The body's encoding is UTF-16 or UTF-32. Save it as UTF-8." : NULL;
-}
-
 void body_blame(json_body *body, problem *fault) {
-    const char *format = other_format(body);
+    const char *format = explain_other_format(body->opening, body->opening_length);
     if (format) {
         problem_set(fault, PROBLEM_MALFORMED_JSON, "%s", format);
         fault->place = (text_place){0, 1, 1};

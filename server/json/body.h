@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "json/bulk.h"
+#include "json/outline.h"
 
 #include <jansson.h>
 
@@ -15,14 +16,6 @@ typedef struct {
     const char *const *fields;
     bulk_field bulk[BODY_MOST_ARRAYS]; // if the first holds vectors, the body may be that array alone
 } body_form;
-
-// Just enough of the envelope's structure to know a bulk array when it opens.
-typedef struct {
-    uint64_t depth;
-    bool in_string, escaped;
-    char previous;             // the last character outside strings that is not a space
-    size_t key_start, key_end; // the last key of the outermost object, with its quotes
-} body_outline;
 
 typedef struct {
     bulk_array array;
@@ -37,7 +30,7 @@ typedef struct {
     buffer envelope;
     size_t checked_length; // of the envelope
     uint64_t reserved;     // of the host's budget
-    body_outline outline;
+    json_outline outline;
     bulk_reader bulk;
     bool in_bulk, is_bare;
     body_lift lifts[BODY_MOST_ARRAYS];
