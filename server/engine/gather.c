@@ -1,6 +1,7 @@
 #include "engine/gather.h"
 
 #include "base/clock.h"
+#include "engine/launch.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ typedef struct {
 // Leaves out threads that are idle anyway, so that a huge launch over little data costs little.
 static layout trimmed(layout launch) {
     axes extent = launch.extent, block = launch.block;
-    launch.grid = (axes){howmany(extent.x, block.x), howmany(extent.y, block.y), howmany(extent.z, block.z)};
+    launch.grid = launch_tiles(extent, block);
     launch.block = (axes){MIN(block.x, extent.x), MIN(block.y, extent.y), MIN(block.z, extent.z)};
     return launch;
 }

@@ -30,6 +30,10 @@ axes launch_covered(const layout *launch) {
                   launch->grid.z * launch->block.z};
 }
 
+axes launch_tiles(axes extent, axes block) {
+    return (axes){howmany(extent.x, block.x), howmany(extent.y, block.y), howmany(extent.z, block.z)};
+}
+
 bool launch_check(layout *launch, problem *fault) {
     if (!check_axes(launch->grid, (axes){INT32_MAX, LAUNCH_MOST_GRID_YZ, LAUNCH_MOST_GRID_YZ}, "/grid",
                     "Spread the blocks over the other axes, or give each thread more elements.", fault) ||

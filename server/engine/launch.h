@@ -13,6 +13,9 @@ extern const char *const launch_scheme_names[SCHEME_COUNT + 1];
 // The threads along each axis.
 axes launch_covered(const layout *launch);
 
+// The smallest grid of such blocks that covers the extent.
+axes launch_tiles(axes extent, axes block);
+
 // Checks the grid and the block, and sets the extent and pitch to those of data that the launch fits exactly.
 bool launch_check(layout *launch, problem *fault);
 

@@ -3,10 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static axes tiles_of(axes extent, axes block) {
-    return (axes){howmany(extent.x, block.x), howmany(extent.y, block.y), howmany(extent.z, block.z)};
-}
-
 // Keeps each warp along x where rows are long enough, so that it coalesces. Of those shapes, takes the first
 // with the fewest blocks.
 static axes choose_block(axes extent, uint64_t threads) {
@@ -20,7 +16,7 @@ static axes choose_block(axes extent, uint64_t threads) {
     for (uint64_t x = extent.y * extent.z > 1 ? narrowest : threads; x <= threads; x *= 2) {
         for (uint64_t z = 1; z <= MIN(threads / x, LAUNCH_MOST_BLOCK_Z); z *= 2) {
             axes block = {x, threads / x / z, z};
-            uint64_t blocks = axes_volume(tiles_of(extent, block));
+            uint64_t blocks = axes_volume(launch_tiles(extent, block));
             if (blocks < fewest) {
                 fewest = blocks;
                 best = block;
@@ -61,7 +57,7 @@ bool plan_make(axes extent, const axes *block, const architecture *chip, const k
     if (!launch_check(&launch, fault))
         return false;
     data.block = launch.block;
-    data.grid = tiles_of(extent, data.block);
+    data.grid = launch_tiles(extent, data.block);
     bool is_folded = data.grid.x > INT32_MAX || MAX(data.grid.y, data.grid.z) > LAUNCH_MOST_GRID_YZ;
     launch.grid = is_folded ? fold(axes_volume(data.grid)) : data.grid;
     if (!launch_check(&launch, fault))
