@@ -3,7 +3,7 @@
 A case has a `path`, a `request` or a raw `body` (with neither it is a GET), a `status` (default 200) and an
 `expect`. A reply matches if it holds all that `expect` holds. {"$near": x} matches a number within 2 ulp (of
 float32, with "$float32": true), {"$has": text} a string that contains the text, and {"$contains": x} a list with an
-item that matches x. Only the CPU runs the cases in check-*.json, access.json and hardware.json.
+item that matches x.
 """
 
 import json
