@@ -5,6 +5,10 @@
 // The analyzer loses track of how much of a tile `fetch` fills.
 // NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult, clang-analyzer-core.CallAndMessage)
 
+// Rows that are stored by columns are fetched this many at a time or more, which is a cache line of doubles.
+enum { FEWEST_TILE_ROWS = 8 };
+enum { PREFETCHED_COLUMNS = 8 };
+
 // What are threads on a GPU are vector lanes here.
 typedef struct {
     double high[NORM_MOST_LANES], low[NORM_MOST_LANES];
@@ -29,8 +33,11 @@ CORE norm_sum sum_leaf(norm_kind kind, const double *values, size_t length, size
     lane_sums sums;
     for (size_t lane = 0; lane < lanes; lane++)
         lane_set(&sums, lane, (norm_sum){0, 0});
-    for (size_t at = 0; at < length; at += lanes)
-        lanes_add(kind, &sums, MIN(lanes, length - at), values + at, 1, scale);
+    size_t at = 0;
+    for (; length - at >= lanes; at += lanes)
+        lanes_add(kind, &sums, lanes, values + at, 1, scale);
+    if (at < length)
+        lanes_add(kind, &sums, length - at, values + at, 1, scale);
     for (size_t step = lanes / 2; step > 0; step /= 2)
         for (size_t lane = 0; lane < step; lane++)
             lane_set(&sums, lane, norm_merge(kind, lane_get(&sums, lane), lane_get(&sums, lane + step)));
@@ -45,8 +52,14 @@ CORE norm_part rescue_leaf(norm_kind kind, norm_sum sum, const double *values, s
     return part;
 }
 
+// Each small number of lanes gets a copy of the loops, in which the sums stay in registers.
 CORE norm_part reduce_leaf(norm_kind kind, const double *values, size_t length, size_t lanes) {
-    return rescue_leaf(kind, sum_leaf(kind, values, length, lanes, 1), values, length, lanes);
+    norm_sum sum = lanes == 1   ? sum_leaf(kind, values, length, 1, 1)
+                   : lanes == 2 ? sum_leaf(kind, values, length, 2, 1)
+                   : lanes == 4 ? sum_leaf(kind, values, length, 4, 1)
+                   : lanes == 8 ? sum_leaf(kind, values, length, 8, 1)
+                                : sum_leaf(kind, values, length, lanes, 1);
+    return rescue_leaf(kind, sum, values, length, lanes);
 }
 
 // Starts each lane with the first values of a row of its own.
@@ -83,40 +96,45 @@ CORE void reduce_short_rows(norm_kind kind, const double *values, size_t columns
 
 // NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult, clang-analyzer-core.CallAndMessage)
 
-CORE void fetch_as(const matrix *values, element_type type, bool single, uint64_t row, uint32_t rows,
-                   uint64_t column, uint32_t length, double *restrict tile) {
-    if (values->order == MATRIX_BY_ROWS) {
-        for (size_t i = 0, start = matrix_place(values, row, column); i < (size_t)rows * length; i++)
-            tile[i] = element_get(values->data, type, start + i, single);
-        return;
-    }
-    for (size_t j = 0; j < length; j++)
+CORE double *fetch_as(const matrix *values, element_type type, bool single, uint64_t row, uint32_t rows,
+                      uint64_t column, uint32_t length, double *restrict tile) {
+    const bool by_rows = values->order == MATRIX_BY_ROWS;
+    for (size_t i = 0, start = matrix_place(values, row, column); by_rows && i < (size_t)rows * length; i++)
+        tile[i] = element_get(values->data, type, start + i, single);
+    for (size_t j = 0; !by_rows && j < length; j++) {
+        // The processor's own prefetcher follows only a few columns.
+        uint64_t ahead = matrix_place(values, row, column + MIN(j + PREFETCHED_COLUMNS, length - 1));
+        for (size_t i = 0; length > PREFETCHED_COLUMNS && i < rows; i += FEWEST_TILE_ROWS)
+            __builtin_prefetch((const char *)values->data + (ahead + i) * type.bytes);
         for (size_t i = 0, top = matrix_place(values, row, column + j); i < rows; i++)
             tile[i * length + j] = element_get(values->data, type, top + i, single);
+    }
+    return tile;
 }
 
 // Gives `length` columns of `rows` rows as plain doubles: in place if they are stored so, or else in `tile`.
-// The usual types get a copy of the loops in which they are constants.
 CORE_CLONED static const double *fetch(const norm_job *job, uint64_t row, uint32_t rows, uint64_t column,
                                        uint32_t length, double *tile) {
     const matrix values = job->values;
-    const element_type doubles = {ELEMENT_FLOAT, 8, false}, floats = {ELEMENT_FLOAT, 4, false};
     const bool single = job->kind.single;
-    const uint32_t real_bytes =
-        values.type.kind == ELEMENT_FLOAT && !values.type.big_endian ? values.type.bytes : 0;
     if (length == 0)
         return tile;
     if (matrix_is_plain(&values, false) && !single)
         return (const double *)values.data + matrix_place(&values, row, column);
-    if (real_bytes == floats.bytes)
-        fetch_as(&values, floats, false, row, rows, column, length, tile);
-    else if (real_bytes == doubles.bytes && single)
-        fetch_as(&values, doubles, true, row, rows, column, length, tile);
-    else if (real_bytes == doubles.bytes)
-        fetch_as(&values, doubles, false, row, rows, column, length, tile);
-    else
-        fetch_as(&values, values.type, single, row, rows, column, length, tile);
-    return tile;
+        // The usual types each get a copy of the loops in which they are a constant.
+#define FETCH_IF(usual_kind, usual_bytes)                                                                      \
+    if (!values.type.big_endian && values.type.kind == (usual_kind) && values.type.bytes == (usual_bytes))     \
+    return fetch_as(&values, (element_type){usual_kind, usual_bytes, false}, single, row, rows, column,        \
+                    length, tile)
+    FETCH_IF(ELEMENT_FLOAT, 8);
+    FETCH_IF(ELEMENT_FLOAT, 4);
+    FETCH_IF(ELEMENT_FLOAT, 2);
+    FETCH_IF(ELEMENT_SIGNED, 8);
+    FETCH_IF(ELEMENT_SIGNED, 4);
+    FETCH_IF(ELEMENT_SIGNED, 2);
+    FETCH_IF(ELEMENT_SIGNED, 1);
+    FETCH_IF(ELEMENT_UNSIGNED, 1);
+    return fetch_as(&values, values.type, single, row, rows, column, length, tile);
 }
 
 CORE norm_part reduce_long_row(const norm_job *job, norm_kind kind, uint64_t row, double *tile) {
@@ -136,7 +154,7 @@ CORE norm_part reduce_long_row(const norm_job *job, norm_kind kind, uint64_t row
 }
 
 CORE void reduce_rows(const norm_job *job, norm_kind kind, uint64_t first, uint32_t count, void *norms) {
-    double tile[NORM_LEAF];
+    double tile[FEWEST_TILE_ROWS * NORM_LEAF];
     if (job->values.columns > NORM_LEAF) {
         for (uint32_t row = 0; row < count; row++)
             norm_finish(kind, reduce_long_row(job, kind, first + row, tile), norms, row);
@@ -144,6 +162,8 @@ CORE void reduce_rows(const norm_job *job, norm_kind kind, uint64_t first, uint3
     }
     uint32_t columns = (uint32_t)job->values.columns, lanes = norm_lanes(columns);
     uint32_t tile_rows = NORM_LEAF / MAX(columns, 1);
+    tile_rows =
+        job->values.order == MATRIX_BY_COLUMNS ? roundup(tile_rows, (uint32_t)FEWEST_TILE_ROWS) : tile_rows;
     tile_rows -= lanes == 1 ? tile_rows % NORM_MOST_LANES : 0;
     for (uint32_t row = 0; row < count;) {
         uint32_t rows = MIN(count - row, tile_rows);

@@ -121,6 +121,17 @@ def test_each_npy_type_is_rounded_once(server, backend, stored):
         assert np.array_equal(got, abs(values.ravel().astype(dtype)))
 
 
+@pytest.mark.parametrize("stored", ["f8", "f4", "i2"])
+@pytest.mark.parametrize("columns", [7, 23, 100, 1000, 4096, 4097])
+def test_fortran_order_gives_the_same_bits_at_any_width(server, backend, stored, columns):
+    values = np.random.default_rng(columns).uniform(-999, 999, (60_000 // columns + 5, columns)).astype(stored)
+    by_rows, by_columns = (
+        server.call("/v1/norm", np.asarray(values, order=order), format="npy", backend=backend).array
+        for order in "CF"
+    )
+    assert np.array_equal(by_rows, by_columns)
+
+
 @pytest.mark.parametrize(("shape", "norms"), [((0, 3), []), ((0,), []), ((2, 0), [0, 0]), ((4,), [2])])
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
 def test_npy_edge_shapes(server, backend, shape, norms, version):

@@ -29,6 +29,8 @@ def list_jobs():
     yield "2,000,000 rows of short integers", json_job("/v1/norm", (vectors(2_000_000) * 99).astype(np.int64))
     yield "one row of 900,000", json_job("/v1/norm", rows.ravel())
     yield "10,000 x 768 float32 .npy", npy_job(vectors(10_000, 768).astype(np.float32))
+    yield "40,000 x 128 uint8 .npy", npy_job((abs(vectors(40_000, 128)) * 255).astype(np.uint8))
+    yield "40,000 x 128 Fortran-order .npy", npy_job(np.asfortranarray(vectors(40_000, 128)))
     yield "one row of 6,000,000, .npy", npy_job(vectors(2_000_000).ravel())
     yield "2,000,000 Fortran-order rows, .npy", npy_job(np.asfortranarray(vectors(2_000_000)))
     yield "2,000,000 rows, .npy to CSV", npy_job(vectors(2_000_000), "format=csv")
