@@ -84,8 +84,9 @@ CORE_CLONED static char *write_layout(const text_job *job, text_piece *piece) {
 
 CORE_CLONED static char *write_listed(const text_job *job, const text_piece *piece) {
     const listed_job own = job->listed; // which the text cannot overwrite
-    return own.indices ? table_cpu_write(&own, job->format, piece->first, piece->count, piece->out)
-                       : listed_write(&own, job->format, piece->first, piece->count, piece->out);
+    return own.owners || own.accesses
+               ? listed_write(&own, job->format, piece->first, piece->count, piece->out)
+               : table_cpu_write(&own, job->format, piece->first, piece->count, piece->out);
 }
 
 CORE_CLONED static char *write_stored(const text_job *job, const text_piece *piece) {
