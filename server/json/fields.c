@@ -1,14 +1,17 @@
 #include "json/fields.h"
 
 #include "base/names.h"
-#include "core/array_read.h"
 #include "json/place.h"
+#include "json/spelling.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
 static const char *const axis_names[] = {"x", "y", "z", NULL};
+
+// The first field that DataFrame.to_json writes, by its orient.
+static const char *const pandas_fields[] = {"0", "columns", "index", "schema", NULL};
 
 // Points a problem at a field, or at the member or item of it that `inner` names. Returns false.
 static bool point_at(problem *fault, const char *name, const char *inner) {
@@ -29,6 +32,8 @@ bool fields_check_name(const char *const *names, const char *name, problem *faul
         return true;
     problem_set(fault, PROBLEM_INVALID_REQUEST, "There is no field \"%.60s\".", name);
     names_suggest(fault, names, name, strlen(name));
+    if (names_find(names, "vectors") >= 0 && names_find(pandas_fields, name) >= 0)
+        problem_add(fault, PLACE_PANDAS_ADVICE);
     return point_at(fault, name, NULL);
 }
 
@@ -45,22 +50,37 @@ bool fields_refuse_repeated(const char *name, problem *fault) {
     return point_at(fault, name, NULL);
 }
 
-static void trim(const char **text, size_t *length) {
-    for (; *length > 0 && array_is_space(**text); --*length)
-        ++*text;
-    while (*length > 0 && array_is_space((*text)[*length - 1]))
-        --*length;
+// "10.000" is ten to some and ten thousand to others.
+static bool may_be_thousands(const char *text) {
+    size_t leading = strspn(text, "0123456789");
+    return leading >= 1 && leading <= 3 && *text != '0' && strcmp(text + leading, ".000") == 0;
 }
 
-decimal_fit fields_parse_integer(const char *text, size_t length, int64_t *number) {
+static decimal_fit read_plain(const char *text, size_t length, int64_t *number) {
     char padded[96 + DECIMAL_READ_AHEAD] = {0};
-    trim(&text, &length);
+    spelling_trim(&text, &length);
     if (length > sizeof padded - DECIMAL_READ_AHEAD)
         return DECIMAL_FRACTION;
     memcpy(padded, text, length);
     decimal digits;
-    return decimal_scan(padded, &digits) == padded + length ? decimal_to_integer(&digits, number)
-                                                            : DECIMAL_FRACTION;
+    return decimal_scan(padded, &digits) == padded + length && !may_be_thousands(padded)
+               ? decimal_to_integer(&digits, number)
+               : DECIMAL_FRACTION;
+}
+
+decimal_fit fields_parse_integer(const char *text, size_t length, int64_t *number) {
+    const char *shift = memmem(text, length, "<<", 2);
+    if (!shift)
+        return read_plain(text, length, number);
+    size_t before = (size_t)(shift - text);
+    int64_t base = 0, bits = 0;
+    if (read_plain(text, before, &base) != DECIMAL_WHOLE ||
+        read_plain(shift + 2, length - before - 2, &bits) != DECIMAL_WHOLE || base < 0 || bits < 0)
+        return DECIMAL_FRACTION;
+    if (bits > 62 || base > INT64_MAX >> bits)
+        return DECIMAL_TOO_LARGE;
+    *number = base << bits;
+    return DECIMAL_WHOLE;
 }
 
 // A real past 2^53 has been rounded, so it counts as too large: taking it could page to the wrong thread.
@@ -80,12 +100,21 @@ static decimal_fit integer_of(const json_t *value, int64_t *number) {
     return DECIMAL_WHOLE;
 }
 
+// Says what is wrong with a number that came as text. Returns false.
+static bool advise_on(const json_t *value, problem *fault) {
+    if (json_is_string(value))
+        spelling_advise(fault, json_string_value(value));
+    return false;
+}
+
 bool fields_read_integer(const json_t *value, const char *name, int64_t *number, problem *fault) {
     decimal_fit fit = integer_of(value, number);
-    return fit == DECIMAL_WHOLE ||
-           problem_set(fault, PROBLEM_INVALID_REQUEST, "\"%s\" takes whole numbers%s.", name,
-                       fit == DECIMAL_FRACTION ? ", such as 256"
-                                               : " below 2^63. From 2^53 up, write plain digits or a string");
+    if (fit == DECIMAL_WHOLE)
+        return true;
+    problem_set(fault, PROBLEM_INVALID_REQUEST, "\"%s\" takes whole numbers%s.", name,
+                fit == DECIMAL_FRACTION ? ", such as 256"
+                                        : " below 2^63. From 2^53 up, write plain digits or a string");
+    return fit == DECIMAL_FRACTION && advise_on(value, fault);
 }
 
 bool fields_count(const json_t *fields, const char *name, uint64_t *count, problem *fault) {
@@ -113,7 +142,7 @@ static bool read_choice(const json_t *value, const char *name, const char *const
         text = digits;
     }
     size_t length = strlen(text);
-    trim(&text, &length);
+    spelling_trim(&text, &length);
     int found = names_find_choice(choices, text, length);
     if (found >= 0) {
         *choice = found;
@@ -137,12 +166,8 @@ bool fields_choice(const json_t *fields, const char *name, const char *const *ch
 static json_t *split(const json_t *string, const char *const *separators) {
     const char *text = json_string_value(string);
     size_t length = json_string_length(string);
-    trim(&text, &length);
+    spelling_unwrap(&text, &length);
     const char *end = text + length;
-    if (length >= 2 && ((*text == '[' && end[-1] == ']') || (*text == '(' && end[-1] == ')'))) {
-        text++;
-        end--;
-    }
     json_t *list = json_array();
     for (const char *at = text, *start = text; list && text < end && at <= end; at++) {
         const char *const *separator = separators;
@@ -193,10 +218,11 @@ static bool read_axis(const json_t *value, size_t axis, axes *result) {
     return fit != DECIMAL_FRACTION;
 }
 
-static void refuse_axes(const char *name, problem *fault) {
+static void refuse_axes(const json_t *value, const char *name, problem *fault) {
     problem_set(fault, PROBLEM_INVALID_REQUEST,
                 "\"%s\" takes one to three whole numbers: 256, [16, 16], {\"x\": 16, \"y\": 16} or \"16x16\".",
                 name);
+    advise_on(value, fault);
 }
 
 static bool read_named_axes(json_t *object, const char *name, axes *result, problem *fault) {
@@ -209,7 +235,7 @@ static bool read_named_axes(json_t *object, const char *name, axes *result, prob
         else if (read_axis(json_object_iter_value(member), (size_t)axis, result))
             continue;
         else
-            refuse_axes(name, fault);
+            refuse_axes(json_object_iter_value(member), name, fault);
         return point_at(fault, name, key);
     }
     return true;
@@ -229,7 +255,7 @@ bool fields_axes(const json_t *fields, const char *name, axes *result, problem *
     json_decref(list);
     if (count > 0 && axis == count)
         return true;
-    refuse_axes(name, fault);
+    refuse_axes(json_is_array(value) && count <= 3 ? json_array_get(value, axis) : value, name, fault);
     return json_is_array(value) && count > 0 && count <= 3 ? point_at_item(fault, name, axis)
                                                            : point_at(fault, name, NULL);
 }

@@ -13,7 +13,7 @@ bool fields_check_name(const char *const *names, const char *name, problem *faul
 bool fields_check_names(const char *const *names, json_t *fields, problem *fault);
 bool fields_refuse_repeated(const char *name, problem *fault);
 
-// Reads a whole number from text, with spaces around it if any.
+// Reads a whole number from text, or a shift such as 1<<20, with spaces around it if any.
 decimal_fit fields_parse_integer(const char *text, size_t length, int64_t *number);
 
 // Reads a value that is not a field of its own. The problem has no pointer.

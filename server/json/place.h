@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+#define PLACE_PANDAS_ADVICE " From pandas, save with to_json(orient=\"values\")."
+
 // The place after some UTF-8 text that starts at `start`.
 text_place place_after(text_place start, const char *text, size_t length);
 

@@ -35,6 +35,8 @@ const bulk_array *decode_bulk(request *call, const char *name, const char *examp
         return array;
     problem_set(&call->fault, PROBLEM_INVALID_REQUEST, "\"%s\" takes an array in the body, as in %s.", name,
                 example);
+    if (json_is_object(json_object_get(call->fields, name)))
+        problem_add(&call->fault, PLACE_PANDAS_ADVICE);
     place_add_key(call->fault.pointer, sizeof call->fault.pointer, name, strlen(name));
     return NULL;
 }
