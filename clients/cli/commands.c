@@ -1,5 +1,6 @@
 #include "commands.h"
 
+#include "listing.h"
 #include "report.h"
 
 #include <string.h>
@@ -30,6 +31,7 @@ const option_row all_options[] = {
     {"columns", 0, VALUE_FIELD, "NAMES",
      "the columns, with commas between; those of a CSV file also by number"},
     {"decimal", 0, VALUE_SETTING, "point|comma", "the decimal mark of a CSV file that leaves it in doubt"},
+    {"header", 0, VALUE_SETTING, "yes|no", "whether a CSV file's first row of numbers is its header"},
     {"offset", 0, VALUE_FIELD, "N", "the first row"},
     {"limit", 0, VALUE_FIELD, "N", "the most rows"},
     {"diagram", 0, VALUE_SETTING, NULL, "draw the indices in place, with block borders"},
@@ -51,35 +53,38 @@ const option_row all_options[] = {
 
 const command all_commands[] = {
     {"map", "/v1/map", false, OPERANDS_CODE, "[FILE]", "List the index that each thread gets",
-     "--grid 2,2 --block 4,2 --diagram", SUBJECT "buffer columns offset limit diagram format ", report_columns},
+     "--grid 2,2 --block 4,2 --diagram", SUBJECT "buffer columns offset limit diagram format ",
+     .tabulate = listing_of_columns},
     {"locate", "/v1/locate", false, OPERANDS_INDICES, "INDEX...", "Find the threads that have an index",
-     "--grid 2,2 --block 4,4 36", SUBJECT "buffer from-block ", report_owners},
+     "--grid 2,2 --block 4,4 36", SUBJECT "buffer from-block ", .tabulate = listing_of_owners},
     {"check", "/v1/check", false, OPERANDS_CODE, "[FILE]",
      "Check indexing for overruns, collisions, races and gaps",
-     "scale.cu --grid 4 --block 256 --arg x:1000 --arg 1000", SUBJECT "size expect ", report_findings},
+     "scale.cu --grid 4 --block 256 --arg x:1000 --arg 1000", SUBJECT "size expect ", .print = report_findings},
     {"access", "/v1/access", false, OPERANDS_CODE, "[FILE]", "Count each line's sectors and bank conflicts",
-     "--grid 4 --block 256 --index 'threadIdx.x * 2'", SUBJECT "space element-bytes ", report_sites},
+     "--grid 4 --block 256 --index 'threadIdx.x * 2'", SUBJECT "space element-bytes ", .print = report_sites},
     {"plan", "/v1/plan", false, OPERANDS_EXTENT, "EXTENT", "Choose a launch and index code for some data",
-     "1920x1080", " extent block registers shared-bytes arch ", report_plan},
+     "1920x1080", " extent block registers shared-bytes arch ", .print = report_plan},
     {"inspect", "/v1/inspect", false, OPERANDS_CODE, "FILE", "Show kernels' registers, memory and occupancy",
-     "scale.cu --arch sm_86", " source kernel block shared-bytes arch ptx ", report_kernels},
+     "scale.cu --arch sm_86", " source kernel block shared-bytes arch ptx ", .print = report_kernels},
     {"norm", "/v1/norm", false, OPERANDS_VECTORS, "[FILE]",
      "Take the norm of each vector in a .npy, JSON or CSV file", "points.npy --output norms.npy",
-     " columns decimal format ord dtype backend ", NULL},
+     " columns decimal header format ord dtype backend ", .print = NULL},
     {"gather", "/v1/gather", false, OPERANDS_ARRAYS, "[FILE]",
      "Gather through shared memory, from JSON with indices and values", "arrays.json --grid 2 --block 2",
-     " grid block extent backend ", report_gather},
+     " grid block extent backend ", .tabulate = listing_of_gather},
     {"probe", "/v1/probe", false, OPERANDS_NONE, "", "Read each thread's special registers on a GPU",
-     "--grid 2 --block 64 --limit 8", " grid block offset limit ", report_columns},
+     "--grid 2 --block 64 --limit 8", " grid block offset limit ", .tabulate = listing_of_columns},
     {"compare", "/v1/norm/compare", false, OPERANDS_NONE, "", "Time the ways to load 3-vectors on a GPU",
-     "--dtype float32", " count dtype ", report_variants},
+     "--dtype float32", " count dtype ", .print = report_variants},
     {"devices", "/v1/devices", true, OPERANDS_NONE, "", "Show the server's GPUs and limits", "", "",
-     report_devices},
-    {"health", "/healthz", true, OPERANDS_NONE, "", "Ask whether the server is up", "", "", report_status},
+     .print = report_devices},
+    {"health", "/healthz", true, OPERANDS_NONE, "", "Ask whether the server is up", "", "",
+     .print = report_status},
     {"ready", "/readyz", true, OPERANDS_NONE, "", "Ask whether the server can take work", "", "",
-     report_status},
-    {"metrics", "/metrics", true, OPERANDS_NONE, "", "Print the server's metrics", "", "", NULL},
-    {"openapi", "/openapi.json", true, OPERANDS_NONE, "", "Print the server's OpenAPI document", "", "", NULL},
+     .print = report_status},
+    {"metrics", "/metrics", true, OPERANDS_NONE, "", "Print the server's metrics", "", "", .print = NULL},
+    {"openapi", "/openapi.json", true, OPERANDS_NONE, "", "Print the server's OpenAPI document", "", "",
+     .print = NULL},
     {0}};
 
 bool command_takes(const command *chosen, const option_row *option) {

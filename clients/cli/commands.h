@@ -2,6 +2,8 @@
 #ifndef GRIDLENS_CLI_COMMANDS_H
 #define GRIDLENS_CLI_COMMANDS_H
 
+#include "table.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 
@@ -43,8 +45,9 @@ typedef struct {
     operand_kind operands;
     const char *operand_help, *summary, *example;
     const char *options; // their names, each between spaces
-    // Prints a JSON reply for a person. NULL if the server's own text is printed.
+    // One of these shows a JSON reply to a person. With neither, the server's own text is printed.
     void (*print)(const invocation *asked, json_t *reply);
+    bool (*tabulate)(const char *reply, table *out);
 } command;
 
 // Each ends in a row without a name.

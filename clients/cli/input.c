@@ -7,20 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+enum { PIECE_BYTES = 1 << 16 };
+
 static bool read_stream(input *file, int descriptor) {
-    for (size_t capacity = 0;;) {
-        if (file->length == capacity) {
-            capacity = capacity ? 2 * capacity : 1 << 16;
-            file->data = terminal_need(realloc(file->data, capacity));
-        }
-        ssize_t got = read(descriptor, file->data + file->length, capacity - file->length);
-        if (got <= 0)
-            return got == 0;
-        file->length += (size_t)got;
-    }
+    text_buffer text = {0};
+    ssize_t got = 0;
+    do {
+        got = read(descriptor, text_extend(&text, PIECE_BYTES), PIECE_BYTES);
+        text.length -= PIECE_BYTES - (size_t)MAX(got, 0);
+    } while (got > 0);
+    *file = (input){file->name, text.data, text.length, false};
+    return got == 0;
 }
 
 static bool read_descriptor(input *file, int descriptor) {
@@ -50,9 +53,16 @@ bool input_starts_with(const input *file, const char *start) {
     return file->length >= strlen(start) && memcmp(file->data, start, strlen(start)) == 0;
 }
 
-bool input_refuse_utf16(const input *file) {
-    return !(input_starts_with(file, "\xFF\xFE") || input_starts_with(file, "\xFE\xFF")) ||
-           terminal_fail("%s is UTF-16. Save it as UTF-8.", file->name);
+span input_after_mark(const input *file) {
+    size_t skipped = input_starts_with(file, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    return (span){file->data + skipped, file->length - skipped};
+}
+
+bool input_require_text(const input *file, const char *advice) {
+    if (input_starts_with(file, "\xFF\xFE") || input_starts_with(file, "\xFE\xFF"))
+        return terminal_fail("%s is UTF-16. Save it as UTF-8.", file->name);
+    return !memchr(file->data, '\0', file->length) ||
+           terminal_fail("%s is not UTF-8 text. %s", file->name, advice);
 }
 
 bool input_is_named(const char *name, const char *ending) {

@@ -2,8 +2,7 @@
 #ifndef GRIDLENS_CLI_INPUT_H
 #define GRIDLENS_CLI_INPUT_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "text.h"
 
 // Starts zeroed. The bytes are not terminated.
 typedef struct {
@@ -18,8 +17,11 @@ bool input_read(input *file, const char *path);
 
 bool input_starts_with(const input *file, const char *start);
 
-// Reports a file that starts with the byte order mark of UTF-16.
-bool input_refuse_utf16(const input *file);
+// The bytes after any byte order mark of UTF-8.
+span input_after_mark(const input *file);
+
+// Reports a file that is UTF-16, or with `advice` one that is no text at all.
+bool input_require_text(const input *file, const char *advice);
 
 // Whether a name has this ending, in any letter case.
 bool input_is_named(const char *name, const char *ending);

@@ -1,5 +1,6 @@
 #include "invocation.h"
 
+#include "indices.h"
 #include "report.h"
 #include "terminal.h"
 #include "vectors.h"
@@ -14,6 +15,25 @@ enum { MOST_OPTIONS = 64, FIRST_LONG_OPTION = 256 };
 
 const char *invocation_setting(const invocation *asked, const char *name) {
     return json_string_value(json_object_get(asked->settings, name));
+}
+
+const char *invocation_code_name(const invocation *asked) {
+    return asked->code_name                          ? asked->code_name
+           : json_object_get(asked->fields, "index") ? "<formula>"
+                                                     : "<scheme>";
+}
+
+void invocation_write_fields(const invocation *asked, text_buffer *out) {
+    char *object = terminal_need(json_dumps(asked->fields, JSON_COMPACT));
+    text_add(out, (span){object, strlen(object) - 1});
+    if (asked->chosen->operands == OPERANDS_INDICES) {
+        text_add(out, span_of(json_object_size(asked->fields) ? ",\"indices\":[" : "\"indices\":["));
+        if (asked->indices.length)
+            text_add(out, (span){asked->indices.data, asked->indices.length});
+        text_add(out, span_of("]"));
+    }
+    text_add(out, span_of("}"));
+    free(object);
 }
 
 static bool set_once(json_t *object, const char *name, json_t *value) {
@@ -32,7 +52,7 @@ static json_t *member_of(json_t *object, const char *name, json_t *(*make)(void)
 
 static bool add_code(invocation *asked, const char *path) {
     input file = {0};
-    bool ok = input_read(&file, path) && input_refuse_utf16(&file);
+    bool ok = input_read(&file, path) && input_require_text(&file, "Name a file of CUDA C++ or PTX.");
     json_t *text = ok ? json_stringn(file.data, file.length) : NULL;
     ok = ok && (text || terminal_fail("%s is not UTF-8. Save it as UTF-8.", file.name)) &&
          set_once(asked->fields, input_is_named(path, ".ptx") ? "ptx" : "source", text);
@@ -123,27 +143,6 @@ static bool parse_options(invocation *asked, int count, char **words) {
     return true;
 }
 
-static void add_index_words(json_t *indices, char *text) {
-    for (char *rest = NULL, *word = strtok_r(text, ", \t\r\n", &rest); word;
-         word = strtok_r(NULL, ", \t\r\n", &rest))
-        json_array_append_new(indices, json_string_nocheck(word));
-}
-
-static bool add_indices(invocation *asked, int count, char **words) {
-    json_t *indices = member_of(asked->fields, "indices", json_array);
-    for (int i = 0; i < count; i++) {
-        input file = {0};
-        bool is_piped = strcmp(words[i], "-") == 0, ok = !is_piped || input_read(&file, "-");
-        char *text = terminal_need(is_piped && ok ? strndup(file.data, file.length) : strdup(words[i]));
-        add_index_words(indices, text);
-        free(text);
-        input_free(&file);
-        if (!ok)
-            return false;
-    }
-    return count > 0 || terminal_fail("Name the indices to find, or - to read them from standard input.");
-}
-
 static bool add_data(invocation *asked, const char *path) {
     if (!path && isatty(STDIN_FILENO))
         return terminal_fail("Name a file, or pipe one in.");
@@ -152,21 +151,34 @@ static bool add_data(invocation *asked, const char *path) {
     if (asked->chosen->operands == OPERANDS_ARRAYS)
         return true;
     vectors_options options = {json_string_value(json_object_get(asked->fields, "columns")),
-                               invocation_setting(asked, "decimal")};
+                               invocation_setting(asked, "decimal"), invocation_setting(asked, "header")};
     bool ok = vectors_prepare(&asked->data, &options, &asked->is_npy);
     json_object_del(asked->fields, "columns");
     return ok;
+}
+
+static bool is_part_of_size(const char *word) {
+    return !word[strspn(word, "0123456789xX,)\u00D7")] && access(word, F_OK) != 0;
 }
 
 static bool parse_operands(invocation *asked, int count, char **words) {
     operand_kind kind = asked->chosen->operands;
     int most = kind != OPERANDS_NONE;
     if (kind == OPERANDS_INDICES)
-        return add_indices(asked, count, words);
+        return indices_read(&asked->indices, count, words);
+    // In "--block 16 x 16" or "--block 16, 16", the rest of the size would pass for a file's name.
+    for (int i = 0; kind == OPERANDS_CODE && i < count; i++)
+        if (is_part_of_size(words[i]))
+            return terminal_fail(
+                "%s does not expect \"%s\". Write a size without spaces, as in 16x16, and give "
+                "each of a kernel's arguments with --arg.",
+                asked->chosen->name, words[i]);
     if (count > most)
         return terminal_fail("%s does not expect \"%s\". %s", asked->chosen->name, words[most],
-                             kind == OPERANDS_CODE ? "Give each of a kernel's arguments with --arg."
-                                                   : "Write a size without spaces, as in 16x16.");
+                             kind == OPERANDS_CODE
+                                 ? "Name one file, and give each of a kernel's arguments with --arg."
+                             : kind == OPERANDS_VECTORS ? "Name one file, and any for the result with --output."
+                                                        : "Write a size without spaces, as in 16x16.");
     if (kind == OPERANDS_VECTORS || kind == OPERANDS_ARRAYS)
         return add_data(asked, count ? words[0] : NULL);
     return !count || (kind == OPERANDS_CODE ? add_code(asked, words[0])
@@ -197,7 +209,7 @@ static bool choose_format(invocation *asked) {
         format = "json";
     else if (output && input_is_named(output, ".npy"))
         format = "npy";
-    else if (!asked->chosen->print || (output && input_is_named(output, ".csv")))
+    else if (!asked->chosen->tabulate || (output && input_is_named(output, ".csv")))
         format = "csv";
     return !format || set_once(asked->fields, "format", json_string(format));
 }
@@ -214,4 +226,5 @@ void invocation_free(invocation *asked) {
     json_decref(asked->fields);
     json_decref(asked->settings);
     input_free(&asked->data);
+    free(asked->indices.data);
 }

@@ -1,6 +1,7 @@
 // gridlens: the command line. It sends one request, and prints the reply.
 #include "help.h"
 #include "output.h"
+#include "refusal.h"
 #include "report.h"
 #include "terminal.h"
 #include "transfer.h"
@@ -17,28 +18,44 @@ static exit_status status_of(const invocation *asked, const json_t *document) {
 }
 
 static exit_status print_reply(const invocation *asked, const transfer_reply *reply) {
-    json_t *document = json_loadb(reply->text, reply->length, JSON_ALLOW_NUL, NULL);
+    json_t *document = json_loadb(reply->body.data, reply->body.length, JSON_ALLOW_NUL, NULL);
     bool is_answer = reply->status == 200 && json_is_object(document),
          wants_json = invocation_setting(asked, "json");
     bool ok = is_answer && output_open(invocation_setting(asked, "output"));
     exit_status status = ok ? status_of(asked, document) : STATUS_FAILURE;
     if (!is_answer)
-        report_refusal(asked, reply->status, document);
+        refusal_print(asked, reply->status, document);
     if (wants_json && document && (ok || !is_answer))
-        fwrite(reply->text, 1, reply->length, stdout);
+        fwrite(reply->body.data, 1, reply->body.length, stdout);
     else if (ok)
         asked->chosen->print(asked, document);
     json_decref(document);
     return status;
 }
 
+static exit_status print_table(const invocation *asked, const transfer_reply *reply) {
+    table shown = {0};
+    bool is_answer = asked->chosen->tabulate(reply->body.data, &shown);
+    bool ok = is_answer && output_open(invocation_setting(asked, "output"));
+    if (!is_answer)
+        refusal_print(asked, reply->status, NULL);
+    if (ok)
+        table_print(&shown);
+    table_free(&shown);
+    return ok ? STATUS_OK : STATUS_FAILURE;
+}
+
 static exit_status ask(const invocation *asked) {
-    bool is_streamed = !asked->chosen->print || json_object_get(asked->fields, "format");
+    bool is_table = asked->chosen->tabulate && !json_object_get(asked->fields, "format") &&
+                    !invocation_setting(asked, "json");
+    bool is_streamed = !asked->chosen->print && !is_table;
     transfer_reply reply = {0};
     exit_status status = STATUS_FAILURE;
     if (transfer_run(asked, is_streamed, &reply))
-        status = is_streamed && reply.status == 200 ? STATUS_OK : print_reply(asked, &reply);
-    free(reply.text);
+        status = reply.status != 200 || asked->chosen->print ? print_reply(asked, &reply)
+                 : is_table                                  ? print_table(asked, &reply)
+                                                             : STATUS_OK;
+    free(reply.body.data);
     return status;
 }
 

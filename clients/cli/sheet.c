@@ -12,19 +12,29 @@ enum { SAMPLE_BYTES = 1 << 16 };
 
 typedef struct {
     sheet_row row;
-    size_t capacity;
+    size_t capacity;   // of the row's cells
+    text_buffer cells; // the row's text
+    bool is_open;      // libcsv is within a row
     bool (*take)(void *context, const sheet_row *row);
     void *context;
     bool ok;
 } splitter;
 
-// With its line end, which may be LF, CRLF or CR.
-static size_t line_length(const char *text, const char *end) {
-    const char *at = text;
-    while (at < end && *at != '\n' && *at != '\r')
-        at++;
-    at += at + 1 < end && at[0] == '\r' && at[1] == '\n';
-    return (size_t)(at - text) + (at < end);
+typedef struct {
+    const char *at, *end;
+    const char *feed; // the next LF or the end, kept so that a file without any is searched only once
+} line_reader;
+
+// Gives a line without its end, which may be LF, CRLF or CR.
+static span next_line(line_reader *lines) {
+    const char *start = lines->at;
+    if (!lines->feed || lines->feed < start)
+        lines->feed = memchr(start, '\n', (size_t)(lines->end - start));
+    lines->feed = lines->feed ? lines->feed : lines->end;
+    const char *stop = memchr(start, '\r', (size_t)(lines->feed - start));
+    stop = stop ? stop : lines->feed;
+    lines->at = stop + 1 < lines->feed ? stop + 1 : lines->feed + (lines->feed < lines->end);
+    return (span){start, (size_t)(stop - start)};
 }
 
 static bool has_comma_outside_numbers(const char *text, const char *end) {
@@ -36,90 +46,113 @@ static bool has_comma_outside_numbers(const char *text, const char *end) {
 }
 
 // The one that most lines have. A comma comes last, since it may also be a decimal mark.
-static char find_delimiter(const char *text, size_t length, char decimal) {
+static char find_delimiter(span text, char decimal) {
     static const char candidates[] = "\t;|,";
     size_t lines[sizeof candidates] = {0}, best = 0;
-    const char *end = text + MIN(length, SAMPLE_BYTES);
-    bool are_commas_marks = decimal == ',' && !has_comma_outside_numbers(text, end);
-    for (size_t step; text < end; text += step) {
-        step = line_length(text, end);
-        for (size_t i = 0; candidates[i] && *text != '#'; i++)
-            lines[i] += memchr(text, candidates[i], step) != NULL;
+    line_reader sample = {text.start, text.start + MIN(text.length, SAMPLE_BYTES), NULL};
+    bool are_commas_marks = decimal == ',' && !has_comma_outside_numbers(sample.at, sample.end);
+    while (sample.at < sample.end) {
+        span line = next_line(&sample);
+        for (size_t i = 0; candidates[i] && *line.start != '#'; i++)
+            lines[i] += memchr(line.start, candidates[i], line.length) != NULL;
     }
     for (size_t i = 1; candidates[i]; i++)
         best = lines[i] > 2 * lines[best] ? i : best;
     return (char)(lines[best] && !(are_commas_marks && candidates[best] == ',') ? candidates[best] : ' ');
 }
 
-static int is_space(unsigned char c) {
-    return c == ' ' || c == '\t';
+// The bytes of a space, tab or no-break space that ends at `last`, in text from `first`.
+static size_t blank_before(const char *first, const char *last) {
+    return *last == ' ' || *last == '\t' ? 1 : *last == '\xA0' && last > first && last[-1] == '\xC2' ? 2 : 0;
 }
 
-static void add_cell(void *text, size_t length, void *context) {
-    static const char no_break_space[] = "\xC2\xA0";
-    splitter *job = context;
-    const char *start = length ? text : "";
-    while (length &&
-           (is_space((unsigned char)*start) || (length > 1 && memcmp(start, no_break_space, 2) == 0))) {
-        size_t step = 1U + !is_space((unsigned char)*start);
-        start += step;
-        length -= step;
-    }
-    while (length && (is_space((unsigned char)start[length - 1]) ||
-                      (length > 1 && memcmp(start + length - 2, no_break_space, 2) == 0)))
-        length -= 1U + !is_space((unsigned char)start[length - 1]);
-    if (!length && job->row.delimiter == ' ')
+// Trims and terminates a cell in place. `end` is just after it.
+static void add_cell(splitter *job, char *start, char *end) {
+    for (size_t blank; start < end && (blank = blank_before(start, end - 1));)
+        end -= blank;
+    *end = '\0';
+    while (*start == ' ' || *start == '\t' || (*start == '\xC2' && start[1] == '\xA0'))
+        start += *start == '\xC2' ? 2 : 1;
+    if (start == end && job->row.delimiter == ' ')
         return;
     if (job->row.count == job->capacity) {
         job->capacity = 2 * job->capacity + 8;
         job->row.cells = terminal_need(reallocarray(job->row.cells, job->capacity, sizeof *job->row.cells));
     }
-    job->row.cells[job->row.count++] = terminal_need(strndup(start, length));
+    job->row.cells[job->row.count++] = start;
 }
 
-static void end_row(int terminator, void *context) {
-    (void)terminator;
-    splitter *job = context;
+// Splits the gathered text at a separator, and hands the row on.
+static void finish_row(splitter *job, char separator) {
     sheet_row *row = &job->row;
-    size_t all = row->count;
+    char *start = text_terminate(&job->cells), *end = start + job->cells.length;
+    for (char *stop = start; start <= end; start = stop + 1) {
+        stop = strchrnul(start, separator);
+        add_cell(job, start, stop);
+    }
     while (row->count && !*row->cells[row->count - 1])
         row->count--;
     job->ok = job->ok && (!row->count || job->take(job->context, row));
-    for (size_t i = 0; i < all; i++)
-        free(row->cells[i]);
-    row->count = 0;
+    row->count = job->cells.length = 0;
 }
 
-// "# x y z" is a comment, but "#,x,y" a header, and "#N/A" and "###" in "###,4" are cells.
-static bool is_comment(const char *line, size_t length) {
+static void gather_quoted_cell(void *text, size_t length, void *context) {
+    splitter *job = context;
+    text_add(&job->cells, (span){length ? text : "", length});
+    *text_extend(&job->cells, 1) = '\0';
+}
+
+static void finish_quoted_row(int terminator, void *context) {
+    (void)terminator;
+    splitter *job = context;
+    job->is_open = false;
+    finish_row(job, '\0');
+}
+
+// The bytes of the marks that open a comment. "# x y z" is one, but "#,x,y" a header, and "#N/A" and "###" in
+// "###,4" are cells.
+static size_t comment_marks(span line) {
     size_t marks = 0;
-    while (marks < length && line[marks] == '#')
+    while (marks < line.length && line.start[marks] == '#')
         marks++;
-    return marks && marks < length && strchr(" \r\n", line[marks]);
+    return marks == line.length || line.start[marks] == ' ' ? marks : 0;
 }
 
-bool sheet_read(const char *name, const char *text, size_t length, char decimal,
-                bool (*take)(void *context, const sheet_row *row), void *context) {
-    bool is_declared = length > 4 && strncasecmp(text, "sep=", 4) == 0;
-    splitter job = {{.delimiter = (char)(is_declared ? text[4] : find_delimiter(text, length, decimal))},
-                    0,
-                    take,
-                    context,
-                    true};
+// Only lines with quotes need libcsv, which is several times slower than a search for the delimiter.
+static bool split_line(splitter *job, struct csv_parser *parser, span line) {
+    if (!job->is_open && line.length >= 3 && memcmp(line.start, "```", 3) == 0) // a Markdown fence
+        return true;
+    size_t marks = job->is_open ? 0 : comment_marks(line);
+    job->row.is_comment = marks > 0;
+    job->is_open |= !marks && memchr(line.start, '"', line.length);
+    if (job->is_open)
+        return csv_parse(parser, line.start, line.length, gather_quoted_cell, finish_quoted_row, job) ==
+                   line.length &&
+               csv_parse(parser, "\n", 1, gather_quoted_cell, finish_quoted_row, job) == 1;
+    text_add(&job->cells, (span){line.start + marks, line.length - marks});
+    finish_row(job, job->row.delimiter);
+    return true;
+}
+
+bool sheet_read(const char *name, span text, char decimal, bool (*take)(void *context, const sheet_row *row),
+                void *context) {
+    bool is_declared = text.length > 4 && strncasecmp(text.start, "sep=", 4) == 0, is_wellformed = true;
+    splitter job = {{.delimiter = (char)(is_declared ? text.start[4] : find_delimiter(text, decimal))},
+                    .take = take,
+                    .context = context,
+                    .ok = true};
     struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    csv_init(&parser, CSV_STRICT);
     csv_set_delim(&parser, (unsigned char)job.row.delimiter);
-    bool is_wellformed = true;
-    const char *end = text + length;
-    for (size_t step; job.ok && is_wellformed && text < end; text += step) {
-        step = line_length(text, end);
-        if (!(++job.row.line == 1 && is_declared) && !is_comment(text, step))
-            is_wellformed = csv_parse(&parser, text, step, add_cell, end_row, &job) == step;
+    line_reader lines = {text.start, text.start + text.length, NULL};
+    while (job.ok && is_wellformed && lines.at < lines.end) {
+        span line = next_line(&lines);
+        is_wellformed = (++job.row.line == 1 && is_declared) || split_line(&job, &parser, line);
     }
-    if (job.ok && !(is_wellformed && csv_fini(&parser, add_cell, end_row, &job) == 0))
+    if (job.ok && job.is_open)
         job.ok = terminal_fail("%s:%zu: A quotation mark is out of place or never closed.", name, job.row.line);
-    end_row(0, &job);
     csv_free(&parser);
     free(job.row.cells);
+    free(job.cells.data);
     return job.ok;
 }

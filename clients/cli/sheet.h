@@ -2,17 +2,22 @@
 #ifndef GRIDLENS_CLI_SHEET_H
 #define GRIDLENS_CLI_SHEET_H
 
-#include "input.h"
+#include "text.h"
 
 typedef struct {
     char **cells; // trimmed; there are no empty ones at the end
     size_t count, line;
     char delimiter;
+    bool is_comment; // the cells are what follows its #
 } sheet_row;
 
-// Calls `take` for each row that is not empty or a # comment, until it returns false. The row lasts for the
-// call. `decimal` is the decimal mark, or 0 if it is not known.
-bool sheet_read(const char *name, const char *text, size_t length, char decimal,
-                bool (*take)(void *context, const sheet_row *row), void *context);
+// Calls `take` for each row that is not empty, until it returns false. The row lasts for the call. `text` has
+// no NUL. `decimal` is the decimal mark, or 0 if it is not known.
+bool sheet_read(const char *name, span text, char decimal, bool (*take)(void *context, const sheet_row *row),
+                void *context);
+
+static inline const char *sheet_cell(const sheet_row *row, size_t column) {
+    return column < row->count ? row->cells[column] : "";
+}
 
 #endif

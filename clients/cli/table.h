@@ -1,21 +1,36 @@
-// Prints JSON values in aligned columns.
+// Collects cells, and prints them in aligned columns.
 #ifndef GRIDLENS_CLI_TABLE_H
 #define GRIDLENS_CLI_TABLE_H
 
-#include <jansson.h>
+#include "text.h"
 
-enum { TABLE_CELL_BYTES = 256 };
+#define TABLE_BLANK "-"
 
-// Writes a value as a table shows it, and gives `cell` back. A list has commas between its items.
-const char *table_cell(const json_t *value, char cell[TABLE_CELL_BYTES]);
+enum { TABLE_LONGEST_CELL = 255 };
 
-// A text for the rest of the enclosing block.
-#define TABLE_MEMBER(object, name) table_cell(json_object_get(object, name), (char[TABLE_CELL_BYTES]){0})
+typedef struct {
+    span heading;
+    text_buffer cells; // each after a byte with its length
+    size_t rows, width;
+    bool is_text;     // and so aligned left
+    bool is_optional; // left out, unless a cell comes
+} table_column;
 
-// `columns` maps each heading to its values.
-void table_print_columns(json_t *columns);
+// Starts zeroed.
+typedef struct {
+    table_column *columns;
+    size_t count;
+    text_buffer footer;
+} table;
 
-// `rows` is a list of objects, and `names` ends in NULL. A member that no row has gets no column.
-void table_print_rows(json_t *rows, const char *const *names);
+// The column stays where it is until the next is added. The heading's text must outlive the table.
+table_column *table_add_column(table *out, span heading);
+
+// A cell without a start is one that its row lacks.
+void table_add(table_column *column, span cell);
+
+void table_print(const table *shown);
+
+void table_free(table *shown);
 
 #endif

@@ -22,8 +22,19 @@ static void write_escaped(FILE *out, const char *text, size_t length, bool keeps
     fwrite(text + written, 1, length - written, out);
 }
 
+// Without an early exit, the compiler makes this take many bytes at a time.
+static bool is_plain_ascii(const unsigned char *bytes, size_t length) {
+    unsigned char others = 0;
+    for (size_t at = 0; at < length; at++)
+        others |= (unsigned char)((bytes[at] >= 0x7F) | ((bytes[at] < ' ') & (bytes[at] != '\n')));
+    return !others;
+}
+
 void terminal_write(FILE *out, const char *text, size_t length) {
-    write_escaped(out, text, length, true);
+    if (is_plain_ascii((const unsigned char *)text, length))
+        fwrite(text, 1, length, out);
+    else
+        write_escaped(out, text, length, true);
 }
 
 static void print_line(FILE *out, const char *format, va_list arguments) {

@@ -18,9 +18,9 @@ typedef struct {
     CURL *handle;
     CURLU *url;
     struct curl_slist *headers;
-    char *body;
+    text_buffer body; // unless a file is the body
     bool is_streamed, is_output_open, is_terminal;
-    FILE *kept;
+    text_buffer *kept;
     progress bar;
     char error[CURL_ERROR_SIZE];
 } transfer;
@@ -94,11 +94,11 @@ static void set_body(transfer *job) {
     if (asked->chosen->is_get)
         return;
     if (!asked->data.name)
-        job->body = terminal_need(json_dumps(asked->fields, JSON_COMPACT));
+        invocation_write_fields(asked, &job->body);
     add_header(job, asked->is_npy ? "Content-Type: application/x-npy" : "Content-Type: application/json");
-    curl_easy_setopt(job->handle, CURLOPT_POSTFIELDS, job->body ? job->body : asked->data.data);
+    curl_easy_setopt(job->handle, CURLOPT_POSTFIELDS, asked->data.name ? asked->data.data : job->body.data);
     curl_easy_setopt(job->handle, CURLOPT_POSTFIELDSIZE_LARGE,
-                     (curl_off_t)(job->body ? strlen(job->body) : asked->data.length));
+                     (curl_off_t)(asked->data.name ? asked->data.length : job->body.length));
 }
 
 static bool open_output(transfer *job, const char *start) {
@@ -115,8 +115,10 @@ static size_t receive(char *data, size_t size, size_t count, void *context) {
     transfer *job = context;
     long status = 0;
     curl_easy_getinfo(job->handle, CURLINFO_RESPONSE_CODE, &status);
-    if (!job->is_streamed || status != 200)
-        return fwrite(data, size, count, job->kept);
+    if (!job->is_streamed || status != 200) {
+        text_add(job->kept, (span){data, count});
+        return count;
+    }
     if (!count || (!job->is_output_open && !open_output(job, data)))
         return 0;
     if (!job->is_terminal)
@@ -161,13 +163,13 @@ static bool explain(const transfer *job, CURLcode code) {
 }
 
 static bool send_once(transfer *job, transfer_reply *reply) {
-    free(reply->text);
-    job->kept = terminal_need(open_memstream(&reply->text, &reply->length));
+    job->kept = &reply->body;
+    job->kept->length = 0;
     job->bar = (progress){.handle = job->handle};
     progress_attach(&job->bar);
     CURLcode code = curl_easy_perform(job->handle);
     progress_end(&job->bar);
-    terminal_need(fclose(job->kept) == 0 ? reply->text : NULL);
+    text_terminate(job->kept);
     curl_easy_getinfo(job->handle, CURLINFO_RESPONSE_CODE, &reply->status);
     return !code || explain(job, code);
 }
@@ -199,6 +201,6 @@ bool transfer_run(const invocation *asked, bool is_streamed, transfer_reply *rep
     curl_easy_cleanup(job.handle);
     curl_url_cleanup(job.url);
     curl_slist_free_all(job.headers);
-    free(job.body);
+    free(job.body.data);
     return ok;
 }

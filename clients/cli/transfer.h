@@ -4,11 +4,10 @@
 
 #include "invocation.h"
 
-// Starts zeroed. The caller frees `text`.
+// Starts zeroed. The caller frees the body.
 typedef struct {
     long status;
-    char *text; // terminated; empty if the reply went to the output
-    size_t length;
+    text_buffer body; // terminated; empty if the reply went to the output
 } transfer_reply;
 
 // With `is_streamed`, a reply of status 200 goes to the output as it arrives. Returns false, having reported

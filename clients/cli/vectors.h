@@ -1,12 +1,12 @@
-// Readies a file of vectors for the server: .npy and JSON go as they are, and CSV becomes .npy.
+// Readies a file of vectors for the server: .npy and JSON go as they are, and CSV becomes JSON.
 #ifndef GRIDLENS_CLI_VECTORS_H
 #define GRIDLENS_CLI_VECTORS_H
 
 #include "input.h"
 
-// The values of --columns and --decimal, or NULL.
+// The values of --columns, --decimal and --header, or NULL.
 typedef struct {
-    const char *columns, *decimal;
+    const char *columns, *decimal, *header;
 } vectors_options;
 
 // May replace the file's bytes. Whatever could be read in two ways is reported, and not guessed.

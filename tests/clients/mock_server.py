@@ -7,7 +7,7 @@ import socket
 import socketserver
 import threading
 
-from spec import validate
+from spec import SPEC, validate
 
 TIMINGS = dict.fromkeys(["queue_ms", "decode_ms", "compute_ms", "encode_ms", "total_ms"], 0)
 FRAME = {"backend": "gpu", "device": "Mock", "timings": TIMINGS}
@@ -21,6 +21,22 @@ COMPARISON = (
     }
 )
 validate(COMPARISON, {"$ref": "#/components/schemas/CompareReply"})
+
+# Three blocks of two threads.
+REGISTERS = SPEC["components"]["schemas"]["ProbeReply"]["properties"]["columns"]["required"]
+PROBE = FRAME | {"threads": 6, "offset": 0, "count": 6}
+PROBE["columns"] = (
+    {name: [int(name.startswith("n"))] * 6 for name in REGISTERS}
+    | {"tid_x": [0, 1] * 3, "ntid_x": [2] * 6, "ctaid_x": [0, 0, 1, 1, 2, 2], "nctaid_x": [3] * 6}
+    | {"smid": [10, 10, 2, 2, 10, 10], "clock64": [2**53 - 1, *[str(2**53 + 1)] * 5]}
+)
+validate(PROBE, {"$ref": "#/components/schemas/ProbeReply"})
+
+LOAD = {"requests": 0, "memory": {"budget_bytes": 8, "used_bytes": 0}}
+CARD = {"id": 0, "name": "Mock 1", "arch": "sm_90", "multiprocessors": 132, "memory_bytes": 64, "healthy": True}
+DEVICES = {"version": "0", "devices": [CARD | LOAD | {"pool": {"contexts": 4, "busy": 0}}], "limits": {"rows": 8}}
+DEVICES["cpu"] = LOAD | {"threads": 2}
+validate(DEVICES, {"$ref": "#/components/schemas/DevicesReply"})
 
 
 def answer(document):

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from command_line import PROGRAM, environment, gridlens
 from daemon import ROOT, npy_bytes
-from mock_server import COMPARISON, answer, deaf_url, refusal
-from spec import SPEC
+from mock_server import COMPARISON, DEVICES, PROBE, answer, deaf_url, refusal
+from spec import SPEC, validate
 
 SCALE = """__global__ void scale(float *x, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -99,6 +99,59 @@ def test_compare_shows_the_copy_first(mock):
     ]
 
 
+def test_a_probe_and_a_gpu_are_tables(mock):
+    mock.replies += [answer(PROBE), answer(DEVICES)]
+    headings, *rows = cells(gridlens(mock, "probe -g 3 -b 2 --limit 6"))
+    assert dict(zip(headings, zip(*rows, strict=True), strict=True)) == {
+        name: tuple(map(str, column)) for name, column in PROBE["columns"].items()
+    }
+    validate(json.loads(mock.requests[0][2]), {"$ref": "#/components/schemas/ProbeRequest"})
+    assert cells(gridlens(mock, "devices"))[2] == ["0", "Mock", "1", "sm_90", "132", "64", "0", "yes"]
+
+
+def test_a_long_table_of_owners_is_aligned_and_agrees_with_the_json(server):
+    words, indices = "locate - -g 50,40 -b 5,2 --scheme block", "\n".join(map(str, range(-5, 2005))).encode()
+    expected = [
+        [
+            str(each["index"]),
+            str(each["count"]),
+            *(str(value).strip("[]").replace(" ", "") for value in owner.values()),
+        ]
+        for each in json.loads(gridlens(server, f"{words} --json", stdin=indices))["results"]
+        for owner in each["owners"] or [dict.fromkeys(range(5), "-")]
+    ]
+    table = gridlens(server, words, stdin=indices)
+    assert cells(table)[1:] == expected
+    assert len(set(map(len, table.splitlines()))) == 1
+
+
+@pytest.mark.parametrize("text", ["\ufeff3\r\n10\r\n", "[3, 10]", "[ 3 10]", "3;10;", "3.000e+00\n1.000e+01\n"])
+def test_indices_are_read_as_they_were_saved(server, text):
+    assert [row[0] for row in cells(gridlens(server, "locate - -g 1 -b 4", stdin=text.encode()))[1:]] == ["3", "10"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_a_kernel_saved_on_windows_is_read_or_its_encoding_is_named(server, encoding):
+    text, words = (
+        f"// gr\u00f6\u00dfer\n{SCALE}".replace("\n", "\r\n").encode(encoding),
+        "check - -g 1 -b 4 -a :3 -a 4",
+    )
+    if encoding == "utf-8-sig":
+        assert gridlens(server, words, 1, text).startswith("<stdin>:4: error")
+    else:
+        assert "UTF-8" in gridlens(server, words, 2, text)
+
+
+@pytest.mark.parametrize("words", ["locate -g 1 -b 1 0", "map -g 1 -b 1", "gather - -g 1 -b 1"])
+@pytest.mark.parametrize(
+    "reply",
+    ["", "<html>", "{}", '{"a":"\\', '{"results":[{"owners":[{"a"', '{"columns":{"a":[1,"', '{"values":[[}'],
+)
+def test_a_broken_reply_makes_no_table(mock, words, reply):
+    mock.replies.append((200, {}, reply.encode()))
+    assert "not one of gridlens" in gridlens(mock, words, 2, b"{}")
+
+
 def test_norms_of_a_large_file_and_of_a_pipe(server, tmp_path):
     vectors = np.random.default_rng(1).normal(size=(100_000, 3))
     np.save(tmp_path / "in.npy", vectors)
@@ -133,6 +186,10 @@ def test_a_refusal_leaves_the_output_file_alone(server, tmp_path):
         ("map -g 1 -b 1 --json --diagram", "only one of"),
         ("locate -g 1 -b 1 -5", "Put -- before"),
         ("locate -g 1 -b 1", "Name the indices"),
+        ("locate -g 1 -b 1 '1\"}'", "An index is a whole number"),
+        ("map -g 1 -b 16 x 16", "without spaces"),
+        ("map -g 1 -b 16, 16", "without spaces"),
+        ("norm points.npy out.npy", "--output"),
         ("check missing.cu", "Cannot read missing.cu: No such file"),
         ("check scale.cu 1000", "--arg"),
         ("check scale.cu -a n=5", "NAME:LENGTH"),
