@@ -1,4 +1,5 @@
 import concurrent.futures
+import json
 import pickle
 import time
 from pathlib import Path
@@ -8,9 +9,9 @@ import gridlens
 import numpy as np
 import pandas as pd
 import pytest
-from daemon import npy_bytes
+from daemon import ROOT, npy_bytes
 from gridlens import Buffer, Client, assert_kernel_ok
-from mock_server import COMPARISON, answer, deaf_url, refusal
+from mock_server import COMPARISON, PROBE, answer, deaf_url, refusal
 
 SHIFT = """__global__ void shift(float *to, const float *from, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -35,6 +36,9 @@ def client(cpu_server):
         VECTORS[::-2, 1:],
         VECTORS.astype(">f4"),
         pd.DataFrame(VECTORS),
+        pd.DataFrame({"X": [3, 1], "Y": [4.5, 2]}).convert_dtypes(),
+        VECTORS.tolist(),
+        ((3, np.float32(4)), [True, 2**70]),
         [[3, 4]],
         np.empty((0, 3)),
     ],
@@ -48,11 +52,53 @@ def test_norm_takes_numpys_own_spellings(client):
     assert (norms.tolist(), norms.dtype, norms.flags.writeable) == ([4], np.float32, True)
 
 
-def test_what_is_not_numbers_is_named(client):
-    with pytest.raises(TypeError, match="these are object"):
-        client.norm(pd.DataFrame({"name": ["a"], "x": [1]}))
-    with pytest.raises(ValueError, match="masked"):
-        client.norm(np.ma.masked_equal([3, 4], 4))
+@pytest.mark.parametrize(
+    ("vectors", "message"),
+    [
+        (pd.DataFrame({"name": ["a"], "x": [1]}), "column 'name' is"),
+        (pd.DataFrame({"Unnamed: 0": [1], "0": [3], "1": [4]}), "'Unnamed: 0' may not be a coordinate"),
+        (pd.DataFrame({"x": [3], "y": [4], "mass": [1]}), "'mass' may not be a coordinate"),
+        (np.ma.masked_equal([3, 4], 4), "masked"),
+        (np.zeros(1, "f4,f4"), "named fields"),
+        ([[3, 4], [5]], "Row 1 has 1 values"),
+        ([[3, None]], "these are object"),
+        ([[3, "4"]], "floats or integers"),
+        ({"x": [3], "y": [4]}, "column_stack"),
+        (Path("points.npy"), "np.load"),
+    ],
+)
+def test_what_is_not_vectors_is_named(client, vectors, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        client.norm(vectors)
+
+
+@pytest.mark.parametrize("asked", [{}, {"scheme": "block", "from_block": [1, 1]}, {"index": "threadIdx.x - 3"}])
+def test_locations_agree_with_the_json(client, asked):
+    indices = np.random.default_rng(4).integers(-9, 70, 5000)
+    results = client.call("/v1/locate", {"grid": [3, 2], "block": [5, 2], "indices": indices} | asked)["results"]
+    found = client.locate((3, 2), (5, 2), indices, **asked)
+    assert json.loads(json.dumps(list(found), default=vars)) == [{"in_block": None} | each for each in results]
+    assert (found[-1], found[1:3], found) == (list(found)[-1], list(found)[1:3], list(found))
+    assert found.to_pandas().iloc[:, :11].fillna(-1).to_numpy().tolist() == [
+        [each["index"], each["count"], *(np.hstack(list(owner.values())) if owner else [-1] * 9)]
+        for each in results
+        for owner in each["owners"] or [None]
+    ]
+
+
+def test_no_indices_have_no_locations(client):
+    found = client.locate(1, 1, [])
+    assert (list(found), len(found.to_pandas())) == ([], 0)
+
+
+def test_a_launch_takes_numpys_integers_and_cudas_spelling(client):
+    assert len(client.map((np.int32(2), np.uint64(3)), "dim3(4, 2)", limit=np.int64(50))["index"]) == 48
+
+
+def test_a_source_file_named_ptx_is_sent_as_ptx(mock):
+    mock.replies.append(answer({"verdict": "ok", "findings": []}))
+    Client(mock.url).check(1, 1, source=ROOT / "tests/api/ptx/double.ptx")
+    assert json.loads(mock.requests[0][2]).keys() == {"grid", "block", "ptx"}
 
 
 def test_calls_keep_their_connection_and_threads_share_a_client(client):
@@ -136,9 +182,9 @@ def test_exceptions_carry_the_problem(client):
 
 
 def test_gpu_replies_become_tables(mock):
-    mock.replies += [answer(COMPARISON), answer({"columns": {"clock64": [str(2**60 + 1), 2]}})]
+    mock.replies += [answer(COMPARISON), answer(PROBE)]
     assert Client(mock.url).compare().to_pandas()["gb_per_s"].tolist() == [50]
-    assert Client(mock.url).probe(1, 2)["clock64"].tolist() == [2**60 + 1, 2]
+    assert Client(mock.url).probe(3, 2)["clock64"][:2].tolist() == [2**53 - 1, 2**53 + 1]
 
 
 def test_retries_wait_as_asked_and_send_the_same_bytes(mock, monkeypatch):

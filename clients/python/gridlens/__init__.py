@@ -3,6 +3,7 @@
 from .client import Client
 from .errors import CompileError, GridlensError, NoGpuError, ProblemError, UnreachableError
 from .fields import Buffer
+from .locations import Location, Locations, Owner
 from .results import (
     IDLE,
     AccessReport,
@@ -11,9 +12,7 @@ from .results import (
     Inspection,
     Kernel,
     LaunchMap,
-    Location,
     Occupancy,
-    Owner,
     Plan,
     Site,
     Table,
@@ -33,6 +32,7 @@ __all__ = [
     "Kernel",
     "LaunchMap",
     "Location",
+    "Locations",
     "NoGpuError",
     "Occupancy",
     "Owner",

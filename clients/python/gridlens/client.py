@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import fields, npy
 from .fields import Axes, Backend, Code, Dtype, Expectation, Subject
+from .locations import Locations
 from .results import (
     AccessReport,
     CheckReport,
@@ -17,15 +18,14 @@ from .results import (
     Inspection,
     Kernel,
     LaunchMap,
-    Location,
     Occupancy,
-    Owner,
     Plan,
     Site,
     Table,
     build,
 )
 from .transport import Transport
+from .vectors import array_of
 
 DEFAULT_URL = "http://127.0.0.1:8470"
 THREAD_COLUMNS = ("block", "thread", "index", "x", "y", "z")
@@ -83,7 +83,8 @@ class Client:
     ) -> NDArray[np.floating[Any]]:
         """The norm of each row of an array or DataFrame. A flat array is one vector."""
         query = {"ord": ord, "dtype": np.dtype(dtype).name, "backend": backend, "format": "npy"}
-        with self._transport.open("/v1/norm", npy.pieces_of(vectors), query, "application/x-npy") as reply:
+        body = npy.pieces_of(array_of(vectors))
+        with self._transport.open("/v1/norm", body, query, "application/x-npy") as reply:
             return npy.read(reply)
 
     def map(
@@ -121,15 +122,14 @@ class Client:
         from_block: Axes | None = None,
         buffer: str | None = None,
         **subject: Unpack[Subject],
-    ) -> list[Location]:
+    ) -> Locations:
         """The threads that have each index."""
-        exact = np.asarray(indices, object).ravel()  # a float among integers would round the large ones
+        # Among a list's integers, a float would round the large ones.
+        exact = np.asarray(indices, None if isinstance(indices, np.ndarray) else object).ravel()
         sought = {"indices": exact, "from_block": from_block, "buffer": buffer}
-        reply = self.call("/v1/locate", {"grid": grid, "block": block, **sought, **subject})
-        return [
-            build(Location, each, owners=tuple(build(Owner, owner) for owner in each["owners"]))
-            for each in reply["results"]
-        ]
+        request = fields.encode({"grid": grid, "block": block, **sought, **subject})
+        with self._transport.open("/v1/locate", [request]) as reply:
+            return Locations(reply.read())
 
     def check(
         self,

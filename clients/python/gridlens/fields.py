@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypedDict
@@ -15,6 +16,8 @@ Backend: TypeAlias = Literal["auto", "gpu", "cpu"]
 Dtype: TypeAlias = Literal["float64", "float32"]
 Expectation: TypeAlias = Literal["one_to_one", "unique", "in_bounds"]
 Code: TypeAlias = str | os.PathLike[str]
+
+FILE_NAME = re.compile(r"[^\n{]*\.(cuh?|ptx|cc?|cpp|h|hpp|txt)", re.IGNORECASE)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -103,11 +106,14 @@ def encode(fields: Mapping[str, Any]) -> bytes:
     """Leaves out the fields that are None."""
     body = present(fields)
     for name in ("source", "ptx"):
-        if isinstance(text := body.get(name), str) and "\n" not in text and text.endswith((".cu", ".cuh", ".ptx")):
+        if isinstance(text := body.get(name), str) and FILE_NAME.fullmatch(text):
             raise ValueError(f"A string is the code itself. To read the file, pass Path({text!r}).")
+    file = body.get("source")
+    if isinstance(file, os.PathLike) and Path(file).suffix.lower() == ".ptx" and "ptx" not in body:
+        body["ptx"] = body.pop("source")
     if "args" in body:
         body["args"] = plain_arguments(body["args"], [])
-    return json.dumps(body, default=plain).encode()
+    return json.dumps(body, default=plain, separators=(",", ":")).encode()
 
 
 def file_name(subject: Mapping[str, Any]) -> str:

@@ -5,21 +5,14 @@ from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy_format
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from .errors import UnreachableError
 
 PIECE_BYTES = 1 << 18
 
 
-def pieces_of(values: ArrayLike) -> list[bytes | memoryview]:
-    if np.ma.is_masked(values):
-        raise ValueError("The array has masked values. Fill them first, as with filled(np.nan).")
-    array = np.asarray(values)
-    if array.dtype.kind not in "fiu":
-        raise TypeError(
-            f"Vectors hold floats or integers, and these are {array.dtype}. Convert them with astype(float)."
-        )
+def pieces_of(array: NDArray[Any]) -> list[bytes | memoryview]:
     description = npy_format.header_data_from_array_1_0(array)
     header = io.BytesIO()
     npy_format.write_array_header_1_0(header, description)

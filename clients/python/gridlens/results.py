@@ -68,23 +68,6 @@ class LaunchMap(Table):
 
 
 @dataclasses.dataclass(frozen=True)
-class Owner:
-    block: Triple
-    thread: Triple
-    slot: int
-    warp: int
-    lane: int
-
-
-@dataclasses.dataclass(frozen=True)
-class Location:
-    index: int
-    count: int
-    owners: tuple[Owner, ...]
-    in_block: bool | None
-
-
-@dataclasses.dataclass(frozen=True)
 class Finding:
     kind: str
     severity: Literal["error", "warning"]

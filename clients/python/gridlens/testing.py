@@ -1,7 +1,6 @@
 """An assertion for pytest and unittest."""
 
 import contextlib
-import os
 from collections.abc import Sequence
 
 from .client import Client
@@ -27,9 +26,7 @@ def assert_kernel_ok(
     unless `allow_incomplete` is set.
     """
     __tracebackhide__ = True
-    is_ptx = isinstance(source, os.PathLike) and os.fspath(source).endswith(".ptx")
-    subject: Subject = {"ptx": source} if is_ptx else {"source": source}
-    subject |= {"kernel": kernel, "args": args, "shared_bytes": shared_bytes}
+    subject: Subject = {"source": source, "kernel": kernel, "args": args, "shared_bytes": shared_bytes}
     with contextlib.nullcontext(client) if client else Client() as caller:
         report = caller.check(grid, block, expect=expect, **subject)
     if not (report or (allow_incomplete and report.verdict == "incomplete")):
