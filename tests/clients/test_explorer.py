@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 from browser import BROWSER, DRIVER, chromium
-from mock_server import COMPARISON, FRAME
+from mock_server import COMPARISON, PROBE
 from selenium.webdriver import ActionChains, Keys
 
 pytestmark = pytest.mark.skipif(not (BROWSER and DRIVER), reason="needs chromium and chromedriver on the PATH")
@@ -252,12 +252,9 @@ def test_without_a_gpu_the_measurements_say_so(page):
 
 
 def test_gpu_measurements_are_drawn(page):
-    columns = {"ntid_x": [2] * 6, "ntid_y": [1] * 6, "ntid_z": [1] * 6, "smid": [10, 10, 2, 2, 10, 10]}
     page.open(view="gpu")
     mock_fetch(page, "compare", f"Response.json({json.dumps(COMPARISON)})")
-    mock_fetch(
-        page, "probe", f"Response.json({json.dumps(FRAME | {'threads': 6, 'count': 6, 'columns': columns})})"
-    )
+    mock_fetch(page, "probe", f"Response.json({json.dumps(PROBE)})")
     copy, structs = (bar.size["width"] for bar in page.click("#compare").all(".variants .bar span"))
     assert structs == pytest.approx(copy / 2, abs=1)
     tiles = [tile.text.split() for tile in page.click("#probe").all(".multiprocessors div")]
@@ -314,9 +311,31 @@ def test_plain_csv_dropped_on_any_view_gives_its_norms(page, text):
     assert drop(page.open(), "a.csv", text).text("#normed pre") == "2.5  5"
 
 
-@pytest.mark.parametrize("text", ["1,5;2", "id,x,y\n1,3,4", "x,y\n1,3,4", "0,1\n3,4", "3,,4", "3\t4", "x\n1,5", ""])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,5;2",
+        "id,x,y\n1,3,4",
+        "x,y\n1,3,4",
+        "0,1\n3,4",
+        "3,,4",
+        "3\t4",
+        "x\n1,5",
+        "",
+        "0,1.5\n1,3\n2,4",
+        "1.5 2\n3 4",
+        "# x,y\n3,4",
+        ",x,y\n0,3,4",
+    ],
+)
 def test_other_csv_is_left_to_the_command_line(page, text):
     assert "gridlens norm" in drop(page.open(view="norms"), "a.csv", text).text("#normed")
+
+
+@pytest.mark.parametrize(("grid", "block"), [("dim3 grid(2, 1);", "{4, 2}"), ("(2,)", "1<<2 x 2")])
+def test_a_launch_is_drawn_as_the_server_reads_it(page, grid, block):
+    page.open(grid=grid, block=block).type("[name=find]", "15")
+    assert "thread (3, 1) of block (1)" in page.text("#pointed")
 
 
 def test_a_large_value_of_an_argument_is_not_rounded(page):

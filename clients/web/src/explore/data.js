@@ -1,6 +1,6 @@
 // Lays a buffer out in rows.
 import { state } from "../state.js";
-import { axesOf, volume, wrapWidth } from "./launch.js";
+import { axesOf, volume, wholeOf, wrapWidth } from "./launch.js";
 
 /** @typedef {import("./launch.js").Launch} Launch */
 /** @typedef {{length: number, width: number, layer: number}} Shape `layer` is the elements in each z layer, or 0. */
@@ -21,13 +21,13 @@ export function guessShape(launch, length) {
 /** The array that a scheme or formula indexes. @param {Launch} launch @returns {Shape} */
 export function indexedShape(launch) {
   if (state.subject === "formula")
-    return guessShape(launch, state.size.trim() ? Number(state.size) : launch.threads);
+    return guessShape(launch, state.size.trim() ? wholeOf(state.size) : launch.threads);
   if (state.scheme !== "global")
     return guessShape(launch, state.scheme === "block" ? volume(launch.grid) : launch.threads);
   const [x, y, z] = state.extent.trim()
     ? axesOf(state.extent)
     : launch.grid.map((blocks, axis) => blocks * launch.block[axis]);
-  const pitch = Number(state.pitch) || x;
+  const pitch = wholeOf(state.pitch) || x;
   const length = pitch * (y * z - 1) + x;
   return { length, width: y > 1 ? pitch : guessShape(launch, length).width, layer: z > 1 ? pitch * y : 0 };
 }

@@ -2,12 +2,18 @@
 
 export const WARP = 32;
 
+/** @param {string} text that the server has accepted as an integer, which may be a shift */
+export function wholeOf(text) {
+  const [base, bits = 0] = text.split("<<").map(Number);
+  return base * 2 ** bits;
+}
+
 /** @param {string} text that the server has accepted as a size @returns {Triple} */
 export function axesOf(text) {
   const [x, y = 1, z = 1] = text
-    .replace(/[()[\]]/g, "")
+    .replace(/^.*[([{]|,?\s*[)\]}].*$/g, "")
     .split(/[,x×]/i)
-    .map(Number);
+    .map(wholeOf);
   return [x, y, z];
 }
 
