@@ -86,9 +86,10 @@ static void add_cell(splitter *job, char *start, char *end) {
 static void finish_row(splitter *job, char separator) {
     sheet_row *row = &job->row;
     char *start = text_terminate(&job->cells), *end = start + job->cells.length;
-    for (char *stop = start; start <= end; start = stop + 1) {
-        stop = strchrnul(start, separator);
+    while (start <= end) {
+        char *stop = strchrnul(start, separator);
         add_cell(job, start, stop);
+        start = stop + 1;
     }
     while (row->count && !*row->cells[row->count - 1])
         row->count--;

@@ -20,7 +20,7 @@ void spelling_unwrap(const char **text, size_t *length) {
         while (open < close && *open != '(' && *open != '{')
             open++;
     }
-    const char *kind = close - open >= 2 ? memchr(openings, *open, strlen(openings)) : NULL;
+    const char *kind = close - open >= 2 && *open ? strchr(openings, *open) : NULL;
     if (!kind || close[-1] != closings[kind - openings])
         return;
     *text = open + 1;
