@@ -96,7 +96,7 @@ char *table_cpu_write(const listed_job *job, text_format format, uint64_t first,
     for (size_t i = 0; has_patterns && i < part.columns; i++)
         fill_column(job->launch, job->columns[i], NULL, (launch_thread){0}, lanes, patterns[i]);
     for (uint64_t end = first + count; first < end; first += part.rows) {
-        part.rows = (uint32_t)MIN(end - first, BATCH_CELLS / part.columns);
+        part.rows = (uint32_t)MIN(end - first, BATCH_CELLS / MAX(part.columns, 1));
         launch_thread thread = layout_thread_at(&job->launch, first);
         for (size_t i = 0; i < part.columns; i++) {
             int64_t *cells = part.cells + i * part.rows;
