@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS base/*.c json/*.c ptx/*.c ptx/translate/*.c engine/*.c engine/code/*.c http/*.c routes/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c json/*.c ptx/*.c ptx/source/*.c ptx/translate/*.c engine/*.c engine/code/*.c http/*.c routes/*.c)
 add_library(gridlens_server STATIC ${sources})
 target_include_directories(gridlens_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gridlens_server PUBLIC gridlens_cuda PkgConfig::MICROHTTPD PkgConfig::GNUTLS PkgConfig::JANSSON)

@@ -1,9 +1,9 @@
 #include "ptx/compiler.h"
 
-#include "ptx/compiler_choice.h"
-#include "ptx/compiler_errors.h"
-#include "ptx/compiler_log.h"
-#include "ptx/compiler_subscripts.h"
+#include "ptx/source/choice.h"
+#include "ptx/source/errors.h"
+#include "ptx/source/log.h"
+#include "ptx/source/subscripts.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -4,8 +4,8 @@
 
 #include "engine/architecture.h"
 #include "ptx/compiler.h"
-#include "ptx/compiler_report.h"
 #include "ptx/module.h"
+#include "ptx/source/report.h"
 
 // A special register of PTX, and where the machine code finds its value.
 typedef struct {

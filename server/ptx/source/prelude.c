@@ -1,4 +1,4 @@
-#include "ptx/compiler_prelude.h"
+#include "ptx/source/prelude.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 // Says what to change in users' code, where the compiler's words would leave a beginner stuck.
-#ifndef GRIDLENS_PTX_COMPILER_ADVICE_H
-#define GRIDLENS_PTX_COMPILER_ADVICE_H
+#ifndef GRIDLENS_PTX_SOURCE_ADVICE_H
+#define GRIDLENS_PTX_SOURCE_ADVICE_H
 
-#include "ptx/compiler_log.h"
-#include "ptx/compiler_unit.h"
+#include "ptx/source/log.h"
+#include "ptx/source/unit.h"
 
 // Adds a sentence or two to the detail, if the error at the place is a known kind of mistake.
 void compiler_advise(const code_unit *unit, const unit_place *place, log_span words, problem *fault);

@@ -1,6 +1,6 @@
 // Users' C++ as tokens: enough to tell declarations apart and to blank some, without parsing the language.
-#ifndef GRIDLENS_PTX_COMPILER_TEXT_H
-#define GRIDLENS_PTX_COMPILER_TEXT_H
+#ifndef GRIDLENS_PTX_SOURCE_TEXT_H
+#define GRIDLENS_PTX_SOURCE_TEXT_H
 
 #include "base/buffer.h"
 #include "base/problem.h"

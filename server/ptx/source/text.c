@@ -1,4 +1,4 @@
-#include "ptx/compiler_text.h"
+#include "ptx/source/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // Recognises what people put in a formula's `index` in place of one expression.
-#ifndef GRIDLENS_PTX_COMPILER_INDEX_H
-#define GRIDLENS_PTX_COMPILER_INDEX_H
+#ifndef GRIDLENS_PTX_SOURCE_INDEX_H
+#define GRIDLENS_PTX_SOURCE_INDEX_H
 
-#include "ptx/compiler_text.h"
+#include "ptx/source/text.h"
 
 // Refuses an index such as `row, column`, which would compile and mean only its last part.
 bool code_index_check(const code_text *index, problem *fault);

@@ -1,6 +1,6 @@
 // A diagnostic is a line such as `source.cu(3): warning #175-D: words`, and then more lines: the source, a
 // caret under the place, notes, and the templates that were being instantiated.
-#include "ptx/compiler_log.h"
+#include "ptx/source/log.h"
 
 #include "base/macros.h"
 #include "ptx/compiler.h"

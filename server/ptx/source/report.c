@@ -1,5 +1,5 @@
 // A kernel's report names it, and then has a line about its frame and one that begins with its registers.
-#include "ptx/compiler_report.h"
+#include "ptx/source/report.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // Names are matched by spelling alone. That may keep too much, but never changes which overload a call picks.
-#include "ptx/compiler_prune.h"
+#include "ptx/source/prune.h"
 
 #include <stdlib.h>
 

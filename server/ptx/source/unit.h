@@ -1,9 +1,9 @@
 // One text for NVRTC, put together from a request's fields, and the way back from its lines to theirs.
-#ifndef GRIDLENS_PTX_COMPILER_UNIT_H
-#define GRIDLENS_PTX_COMPILER_UNIT_H
+#ifndef GRIDLENS_PTX_SOURCE_UNIT_H
+#define GRIDLENS_PTX_SOURCE_UNIT_H
 
 #include "ptx/compiler.h"
-#include "ptx/compiler_outline.h"
+#include "ptx/source/outline.h"
 
 #define UNIT_FORMULA_SYMBOL "gridlens_formula"
 #define UNIT_FORMULA_BUFFER "__gridlens_out"

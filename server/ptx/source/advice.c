@@ -1,6 +1,6 @@
-#include "ptx/compiler_advice.h"
+#include "ptx/source/advice.h"
 
-#include "ptx/compiler_spelling.h"
+#include "ptx/source/spelling.h"
 
 #include <inttypes.h>
 #include <string.h>

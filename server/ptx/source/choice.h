@@ -1,9 +1,9 @@
 // Says why no one kernel could be chosen from a source, and what there is to choose from.
-#ifndef GRIDLENS_PTX_COMPILER_CHOICE_H
-#define GRIDLENS_PTX_COMPILER_CHOICE_H
+#ifndef GRIDLENS_PTX_SOURCE_CHOICE_H
+#define GRIDLENS_PTX_SOURCE_CHOICE_H
 
-#include "ptx/compiler_log.h"
-#include "ptx/compiler_unit.h"
+#include "ptx/source/log.h"
+#include "ptx/source/unit.h"
 
 // Each returns false.
 

@@ -1,8 +1,8 @@
-#include "ptx/compiler_errors.h"
+#include "ptx/source/errors.h"
 
-#include "ptx/compiler_advice.h"
-#include "ptx/compiler_choice.h"
-#include "ptx/compiler_index.h"
+#include "ptx/source/advice.h"
+#include "ptx/source/choice.h"
+#include "ptx/source/index.h"
 
 #include <inttypes.h>
 #include <stdio.h>

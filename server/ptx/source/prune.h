@@ -1,8 +1,8 @@
 // Blanks what a kernel does not need, so that a whole file compiles with its host code in place.
-#ifndef GRIDLENS_PTX_COMPILER_PRUNE_H
-#define GRIDLENS_PTX_COMPILER_PRUNE_H
+#ifndef GRIDLENS_PTX_SOURCE_PRUNE_H
+#define GRIDLENS_PTX_SOURCE_PRUNE_H
 
-#include "ptx/compiler_outline.h"
+#include "ptx/source/outline.h"
 
 // Keeps the kernels that `kernel` names (all if it is empty), other device code, and whatever those mention.
 bool code_prune(code_text *text, code_outline *outline, const code_text *kernel, problem *fault);

@@ -1,6 +1,6 @@
 // Reads what NVRTC reports: the diagnostics in its log, and the kernels in its PTX.
-#ifndef GRIDLENS_PTX_COMPILER_LOG_H
-#define GRIDLENS_PTX_COMPILER_LOG_H
+#ifndef GRIDLENS_PTX_SOURCE_LOG_H
+#define GRIDLENS_PTX_SOURCE_LOG_H
 
 #include "base/problem.h"
 

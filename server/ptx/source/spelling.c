@@ -1,4 +1,4 @@
-#include "ptx/compiler_spelling.h"
+#include "ptx/source/spelling.h"
 
 #include <ctype.h>
 #include <stddef.h>

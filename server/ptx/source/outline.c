@@ -1,4 +1,4 @@
-#include "ptx/compiler_outline.h"
+#include "ptx/source/outline.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 // The declarations of a source file, outside every function and class: which are kernels, and which are host
 // code that NVRTC would refuse.
-#ifndef GRIDLENS_PTX_COMPILER_OUTLINE_H
-#define GRIDLENS_PTX_COMPILER_OUTLINE_H
+#ifndef GRIDLENS_PTX_SOURCE_OUTLINE_H
+#define GRIDLENS_PTX_SOURCE_OUTLINE_H
 
-#include "ptx/compiler_text.h"
+#include "ptx/source/text.h"
 
 typedef enum {
     DECLARED_KERNEL,

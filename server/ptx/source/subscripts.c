@@ -1,6 +1,6 @@
-#include "ptx/compiler_subscripts.h"
+#include "ptx/source/subscripts.h"
 
-#include "ptx/compiler_log.h"
+#include "ptx/source/log.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
-#include "ptx/compiler_unit.h"
+#include "ptx/source/unit.h"
 
-#include "ptx/compiler_index.h"
-#include "ptx/compiler_prelude.h"
-#include "ptx/compiler_prune.h"
+#include "ptx/source/index.h"
+#include "ptx/source/prelude.h"
+#include "ptx/source/prune.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "ptx/compiler_index.h"
+#include "ptx/source/index.h"
 
 static const char types[] = "auto bool char const constexpr double float int long short signed size_t static "
                             "uint unsigned volatile int32_t uint32_t int64_t uint64_t";

@@ -1,7 +1,7 @@
-#include "ptx/compiler_choice.h"
+#include "ptx/source/choice.h"
 
-#include "ptx/compiler_advice.h"
-#include "ptx/compiler_spelling.h"
+#include "ptx/source/advice.h"
+#include "ptx/source/spelling.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // Reads what the assembler says each kernel uses. These run within arena_try.
-#ifndef GRIDLENS_PTX_COMPILER_REPORT_H
-#define GRIDLENS_PTX_COMPILER_REPORT_H
+#ifndef GRIDLENS_PTX_SOURCE_REPORT_H
+#define GRIDLENS_PTX_SOURCE_REPORT_H
 
 #include "base/arena.h"
 
