@@ -4,6 +4,7 @@
 #include "ptx/source/errors.h"
 #include "ptx/source/log.h"
 #include "ptx/source/subscripts.h"
+#include "ptx/source/variables.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -37,7 +38,8 @@ bool compiler_compile_formula(const char *code, const char *index, const compile
         take(&result->plain, &job.output);
         compiler_subscripts_read(&unit, job.log.data, result);
         buffer_add_string(&result->symbol, UNIT_FORMULA_SYMBOL);
-        ok = !result->symbol.failed || problem_no_memory(fault);
+        ok = (!result->symbol.failed || problem_no_memory(fault)) &&
+             compiler_variables_read(&unit, result, fault);
     }
     compile_job_free(&job);
     code_unit_free(&unit);
@@ -91,6 +93,7 @@ bool compiler_compile_kernel(const char *source, const char *kernel, compiled_co
         take(&result->optimised, &jobs[1].output);
         take(&result->symbol, &jobs[0].symbol);
         compiler_subscripts_read(&unit, jobs[0].log.data, result);
+        ok = compiler_variables_read(&unit, result, fault);
     }
     compile_job_free(&jobs[0]);
     compile_job_free(&jobs[1]);
@@ -151,5 +154,7 @@ void compiled_code_free(compiled_code *result) {
     buffer_free(&result->plain);
     buffer_free(&result->optimised);
     buffer_free(&result->symbol);
+    buffer_free(&result->text);
+    buffer_free(&result->variables);
     *result = (compiled_code){0};
 }

@@ -19,6 +19,14 @@ typedef struct {
     int64_t index;
 } compiler_subscript;
 
+// One declaration of a shared array, or of a variable outside every function.
+typedef struct {
+    uint32_t start, length; // of its name in `text`
+    bool is_shared, is_const;
+    bool is_hosts;          // it has no qualifier, and code that was left out names it
+    uint64_t element_bytes; // of a shared array of one of CUDA's own types, or 0
+} compiler_variable;
+
 // Starts zeroed.
 typedef struct {
     buffer plain;     // unoptimised PTX with debug information
@@ -28,6 +36,11 @@ typedef struct {
     compiler_subscript subscripts[COMPILER_MOST_SUBSCRIPTS];
     uint32_t subscript_count;
     bool has_more_subscripts; // than fit
+
+    buffer text;            // the lines that the PTX counts, without comments, strings and what was left out
+    buffer variables;       // an array of compiler_variable
+    bool copies_to_symbols; // the host may set any variable
+    bool has_other_writers; // the text has another kernel, or managed memory
 } compiled_code;
 
 typedef struct {

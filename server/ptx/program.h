@@ -158,7 +158,7 @@ typedef struct {
     bool has_hidden_order; // threads may order themselves in ways that are not modelled
 } program;
 
-// The module must outlive the program. `notes` and `source` are NULL for PTX that the user sent.
+// The module must outlive the program. `source` is the notes' text. Both are NULL for PTX that the user sent.
 bool program_translate(program *code, const ptx_module *module, const ptx_function *kernel,
                        const program_shape *shape, const compiled_code *notes, const char *source,
                        problem *fault);

@@ -14,7 +14,6 @@ enum { PLAIN, OPTIMISED };
 typedef struct loaded_code {
     cache_entry entry;
     compiled_code compiled;
-    buffer source; // whose lines the PTX counts
     ptx_module modules[2];
     const ptx_function *kernels[2];
 } loaded_code;
@@ -28,7 +27,6 @@ typedef struct translated_code {
 static void destroy_loaded(cache_entry *entry) {
     loaded_code *loaded = (loaded_code *)entry;
     compiled_code_free(&loaded->compiled);
-    buffer_free(&loaded->source);
     ptx_free(&loaded->modules[PLAIN]);
     ptx_free(&loaded->modules[OPTIMISED]);
     free(loaded);
@@ -100,8 +98,9 @@ static bool begin_loading(subject *about, buffer *key) {
 
 static void keep_loaded(subject *about, double started) {
     loaded_code *loaded = about->loaded;
-    loaded->entry.bytes =
-        arena_disown(&loaded->modules[PLAIN].memory) + arena_disown(&loaded->modules[OPTIMISED].memory);
+    loaded->entry.bytes = arena_disown(&loaded->modules[PLAIN].memory) +
+                          arena_disown(&loaded->modules[OPTIMISED].memory) + loaded->compiled.text.length +
+                          loaded->compiled.variables.length;
     cache_add(&loaded->entry);
     about->job->compile_ms += clock_ms() - started;
 }
@@ -127,7 +126,6 @@ static void name_users_variables(subject *about) {
 static void read_compiled(subject *about, double started) {
     loaded_code *loaded = about->loaded;
     buffer *texts[] = {&loaded->compiled.plain, &loaded->compiled.optimised};
-    require(about, !loaded->source.failed || problem_no_memory(about->memory.fault));
     for (int kind = PLAIN; kind <= OPTIMISED && texts[kind]->length; kind++) {
         require(about, ptx_read(&loaded->modules[kind], texts[kind]->data, texts[kind]->length,
                                 COMPILER_SOURCE_NAME, about->memory.fault));
@@ -137,7 +135,6 @@ static void read_compiled(subject *about, double started) {
         buffer_free(texts[kind]);
     }
     name_users_variables(about);
-
     keep_loaded(about, started);
 }
 
@@ -156,7 +153,6 @@ void subject_load_source(subject *about, const char *source, const char *name) {
     about->kind = SUBJECT_KERNEL;
     if (begin_loading(about, &key)) {
         require(about, compiler_compile_kernel(source, name, &about->loaded->compiled, about->memory.fault));
-        buffer_add_string(&about->loaded->source, source);
         read_compiled(about, started);
     }
     finish_loading(about, true);
@@ -207,10 +203,10 @@ static const program *translate(subject *about, int kind) {
         return &made->code;
     if ((made->source = source))
         cache_hold(&source->entry);
-    require(about,
-            source ? program_translate(&made->code, &source->modules[kind], source->kernels[kind],
-                                       &about->shape, about->notes, source->source.data, about->memory.fault)
-                   : program_of_scheme(&made->code, about->launch.scheme, about->memory.fault));
+    require(about, source ? program_translate(&made->code, &source->modules[kind], source->kernels[kind],
+                                              &about->shape, about->notes, source->compiled.text.data,
+                                              about->memory.fault)
+                          : program_of_scheme(&made->code, about->launch.scheme, about->memory.fault));
     made->entry.bytes =
         arena_disown(&made->code.memory) + (source ? source->entry.bytes + source->entry.key.length : 0);
     cache_add(&made->entry);
@@ -267,9 +263,6 @@ void subject_of_formula(subject *about, const char *code, const char *index,
     if (begin_loading(about, &key)) {
         require(about, compiler_compile_formula(code, index, parameters, count, &about->loaded->compiled,
                                                 about->memory.fault));
-        size_t length = code ? strlen(code) : 0;
-        buffer_print(&about->loaded->source, "%s%s%s", length ? code : "",
-                     length && code[length - 1] != '\n' ? "\n" : "", index);
         read_compiled(about, started);
     }
     finish_loading(about, true);

@@ -63,6 +63,15 @@ static void find_meanings(reader *in) {
                 in->meanings[tokens[macro->name].word] |= in->meanings[tokens[i].word];
 }
 
+static uint32_t count_kernel_marks(const reader *in) {
+    uint32_t in_code = 0, in_macros = 0;
+    for (const code_token *token = in->code; token->kind != CODE_END; token++)
+        in_code += (in->meanings[token->word] & MEANS_KERNEL) != 0;
+    for (const code_token *token = in->text->directives.at; token->kind != CODE_END; token++)
+        in_macros += code_token_is(in->text, token, "__global__");
+    return MAX(in_code, in_macros);
+}
+
 // How much of a declaration has been read.
 typedef struct {
     uint32_t word; // the latest that may be a name, or UINT32_MAX
@@ -106,7 +115,6 @@ static uint32_t read_part(reader *in, declaration *found, progress *so_far, uint
     } else if (in->code[at].word && in_head && !so_far->in_bases && !is(in, at, "final")) {
         so_far->is_constant |= is(in, at, "const constexpr");
         found->is_template |= is(in, at, "template");
-
         so_far->is_operator |= is(in, at, "operator");
         so_far->word = is(in, at, type_keys) ? UINT32_MAX : at;
     }
@@ -202,6 +210,7 @@ bool code_outline_read(code_outline *outline, code_text *text, problem *fault) {
     if (ok) {
         read_macros(&in);
         find_meanings(&in);
+        outline->kernel_marks = count_kernel_marks(&in);
         read_code(&in);
     }
     free(in.meanings);

@@ -32,7 +32,8 @@ typedef struct {
     uint32_t count;
     outline_scope *scopes; // from 1 on
     uint32_t scope_count;
-    bool *is_macro; // for each word
+    bool *is_macro;        // for each word
+    uint32_t kernel_marks; // how often __global__ is written, or a macro that holds it is used
 } code_outline;
 
 // Also sets the tokens' `declares`.

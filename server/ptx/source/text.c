@@ -271,6 +271,19 @@ void code_text_render(const code_text *text, size_t end, buffer *out) {
                 copy[i] = copy[i] == '\n' ? '\n' : ' ';
 }
 
+void code_text_render_bare(const code_text *text, buffer *out) {
+    const char *data = text->text.data;
+    char *copy = buffer_repeat(out, ' ', text->text.length);
+    for (size_t i = 0; copy && i < text->text.length; i++)
+        if (data[i] == '\n' || starts_with(data + i, "\\\n"))
+            copy[i] = data[i];
+    code_tokens lists[] = {text->code, text->directives};
+    for (size_t list = 0; copy && list < COUNT_OF(lists); list++)
+        for (const code_token *token = lists[list].at; token->kind != CODE_END; token++)
+            if (!token->blank && token->kind != CODE_STRING)
+                memcpy(copy + token->start, data + token->start, token->length);
+}
+
 text_place code_text_place(const code_text *text, size_t offset) {
     text_place place = {offset, 1, 1};
     for (const char *at = text->text.data; at < text->text.data + offset; at++) {

@@ -56,6 +56,9 @@ uint32_t code_directive_end(const code_text *text, uint32_t first);
 // Adds the text up to an offset, with spaces for the blank tokens.
 void code_text_render(const code_text *text, size_t end, buffer *out);
 
+// Adds the whole text with spaces for comments and strings too, so that every word in it is one of the code.
+void code_text_render_bare(const code_text *text, buffer *out);
+
 text_place code_text_place(const code_text *text, size_t offset);
 // Gives the offset nearest to a line and a column, which counts bytes.
 size_t code_text_offset(const char *text, uint64_t line, uint64_t column);

@@ -77,7 +77,7 @@ static uint64_t element_bytes_of(const ptx_type *type) {
 static bool keeps_initialiser(const translator *t, const ptx_variable *variable, bool is_library) {
     bool is_constant = variable->space == SPACE_CONSTANT;
     if (t->notes)
-        return is_library || !text_may_change(&t->source, variable->name, is_constant);
+        return is_library || !text_may_change(t->notes, variable->name, is_constant);
     unsigned kernels = 0;
     LIST_EACH(function, t->module->functions)
     kernels += function->is_kernel;
@@ -100,7 +100,7 @@ static uint32_t add_variable(translator *t, const ptx_variable *variable) {
         memory.element_bytes = element_bytes_of(variable->type);
         memory.counts_bytes = false;
     } else if (memory.counts_bytes) {
-        uint64_t declared = is_shared ? text_shared_element_bytes(&t->source, variable->name) : 0;
+        uint64_t declared = is_shared && t->notes ? text_shared_element_bytes(t->notes, variable->name) : 0;
         memory.infers_element = t->notes && (!declared || memory.bytes % declared);
         memory.element_bytes = !t->notes ? 1 : memory.infers_element ? variable->alignment : declared;
         memory.counts_bytes = !t->notes;
