@@ -1,12 +1,12 @@
 #include "routes/arguments.h"
 
+#include "routes/literal.h"
 #include "json/fields.h"
 #include "json/place.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define LARGEST_BUFFER (1ULL << 42)
 
@@ -76,10 +76,11 @@ static void add_field(binder *job, const trail *at, program_field field, uint64_
 }
 
 static uint64_t read_real(const binder *job, const trail *at, const json_t *given, const ptx_type *type) {
-    char *end = NULL;
-    double real = json_is_string(given) ? strtod(json_string_value(given), &end) : json_number_value(given);
-    if (end ? *end || end == json_string_value(given) : !json_is_number(given))
-        REFUSE(job, at, "\"%s\" takes a number, of type %s.", job->name, type->name);
+    double real = json_number_value(given);
+    if (!json_is_number(given) && !literal_read_real(json_string_value(given), &real))
+        REFUSE(job, at, "\"%s\" takes a number, of type %s, such as 0.5.", job->name, type->name);
+    if (type->bytes == 4 && isfinite(real) && isinf((float)real))
+        REFUSE(job, at, "%g does not fit \"%s\", of type %s.", real, job->name, type->name);
     return type->bytes == 4 ? bits_of_float((float)real) : bits_of_double(real);
 }
 
@@ -90,13 +91,20 @@ static uint64_t read_whole(const binder *job, const trail *at, const json_t *giv
     if (json_is_object(given) || json_is_array(given))
         REFUSE(job, at, "\"%s\" takes a whole number, of type %s. Check the order of the arguments.", job->name,
                type->name);
+    uint64_t literal = 0;
+    bool is_literal = literal_read_whole(json_string_value(given), &literal);
+    number = is_literal ? (int64_t)literal : number;
     require(job, at,
-            json_is_boolean(given) || fields_read_integer(given, job->name, &number, job->about->memory.fault));
-    bool fits_signed = bits == 64 || (number >= -(1LL << (bits - 1)) && number < 1LL << (bits - 1));
-    bool fits_unsigned = number >= 0 && (uint64_t)number <= bits_mask(bits);
+            is_literal || json_is_boolean(given) ||
+                fields_read_integer(given, job->name, &number, job->about->memory.fault));
+    bool is_negative = number < 0 && !is_literal;
+    uint64_t size = is_negative ? -(uint64_t)number : (uint64_t)number;
+    bool fits_signed = size <= bits_mask(bits) / 2 + is_negative;
+    bool fits_unsigned = !is_negative && size <= bits_mask(bits);
     if (!(type->kind == TYPE_SIGNED ? fits_signed
                                     : fits_unsigned || (type->kind == TYPE_OPAQUE && fits_signed)))
-        REFUSE(job, at, "%" PRId64 " does not fit \"%s\", of type %s.", number, job->name, type->name);
+        REFUSE(job, at, "%s%" PRIu64 " does not fit \"%s\", of type %s.", is_negative ? "-" : "", size,
+               job->name, type->name);
     return (uint64_t)number & bits_mask(bits);
 }
 
@@ -167,6 +175,10 @@ static void read_contents(const binder *job, const trail *at, json_t *given, con
     binder filler = {job->about, .name = argument->name,
                      .bytes = ARENA_NEW(&job->about->memory, uint8_t, memory->bytes)};
     const trail list = {at, "values", 0};
+    if (json_is_array(json_array_get(values, 0)) && element->kind != TYPE_STRUCT &&
+        element->kind != TYPE_ARRAY && element->kind != TYPE_POINTER)
+        REFUSE(job, &list, "The elements of \"%s\" are numbers, so \"values\" is one flat list. Join its rows.",
+               argument->name);
     for (size_t i = 0; i < length; i++)
         bind(&filler, &(trail){&list, NULL, i}, json_array_get(values, i), element,
              i * argument->element_bytes);

@@ -1,0 +1,15 @@
+// Reads an argument that is written as in the launch that it was copied from: "0x20", "32u", "true" or "1e-5f".
+#ifndef GRIDLENS_ROUTES_LITERAL_H
+#define GRIDLENS_ROUTES_LITERAL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// Each takes NULL too, and fails unless the whole text is such a literal.
+
+// A whole number from 0 to 2^64 - 1. A leading 0 does not make it octal.
+bool literal_read_whole(const char *text, uint64_t *number);
+
+bool literal_read_real(const char *text, double *real);
+
+#endif
