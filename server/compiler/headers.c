@@ -50,17 +50,19 @@ static char empty[] =
     "cstddef cstdint cstdio cstdlib cstring ctime algorithm initializer_list limits new type_traits utility "
     "cuda.h cuda_runtime.h cuda_runtime_api.h device_functions.h device_launch_parameters.h "
     "device_atomic_functions.h math_functions.h sm_20_atomic_functions.h sm_60_atomic_functions.h "
-    // Only host code uses the rest.
-    "array atomic bitset chrono complex deque exception filesystem fstream functional iomanip iostream "
-    "iterator list map memory mutex numeric optional ostream queue random set sstream stack stdexcept string "
-    "string_view thread tuple unordered_map unordered_set vector bits/stdc++.h conio.h fcntl.h getopt.h mpi.h "
-    "omp.h pthread.h sys/stat.h sys/time.h sys/types.h unistd.h windows.h cublas.h cublasLt.h cublas_v2.h "
-    "cuda_profiler_api.h cudnn.h cufft.h cusolverDn.h cusparse.h nccl.h nvToolsExt.h "
-    "nvtx3/nvToolsExt.h helper_cuda.h helper_functions.h helper_string.h helper_timer.h thrust/copy.h "
-    "thrust/device_ptr.h thrust/device_vector.h thrust/execution_policy.h thrust/fill.h thrust/host_vector.h "
-    "thrust/reduce.h thrust/scan.h thrust/sequence.h thrust/sort.h thrust/transform.h torch/all.h "
-    "torch/extension.h torch/library.h torch/torch.h torch/types.h ATen/ATen.h ATen/cuda/CUDAContext.h "
-    "c10/cuda/CUDAException.h c10/cuda/CUDAGuard.h c10/cuda/CUDAStream.h pybind11/pybind11.h";
+    // Only host code uses the rest. ptx/source/libraries.c knows the other libraries of that kind.
+    "any array atomic barrier bit bitset ccomplex cfenv charconv chrono clocale codecvt compare complex "
+    "concepts "
+    "condition_variable csetjmp csignal cstdbool cuchar cwchar cwctype deque exception execution filesystem "
+    "format "
+    "forward_list fstream functional future iomanip ios iosfwd iostream istream iterator latch list locale map "
+    "memory memory_resource mutex numbers numeric optional ostream print queue random ranges ratio regex "
+    "semaphore set "
+    "shared_mutex source_location span sstream stack stdexcept stop_token streambuf string string_view "
+    "system_error thread tuple typeindex typeinfo unordered_map unordered_set valarray variant vector "
+    "bits/stdc++.h complex.h fenv.h iso646.h locale.h setjmp.h signal.h stdalign.h wchar.h wctype.h "
+    "thrust/copy.h thrust/device_ptr.h thrust/device_vector.h thrust/execution_policy.h thrust/fill.h "
+    "thrust/host_vector.h thrust/reduce.h thrust/scan.h thrust/sequence.h thrust/sort.h thrust/transform.h";
 
 static void add_built_in(header_set *headers, const char *name, const char *text) {
     if (headers->count == HEADERS_MOST_BUILT_IN)

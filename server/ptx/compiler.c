@@ -3,6 +3,7 @@
 #include "ptx/source/choice.h"
 #include "ptx/source/errors.h"
 #include "ptx/source/log.h"
+#include "ptx/source/names.h"
 #include "ptx/source/subscripts.h"
 #include "ptx/source/variables.h"
 
@@ -46,26 +47,29 @@ bool compiler_compile_formula(const char *code, const char *index, const compile
     return ok;
 }
 
-// The PTX knows what macros and conditions leave, but not the templates that nothing instantiates.
 static bool find_only_kernel(const code_unit *unit, compile_job *plain, problem *fault) {
-    const char *ptx = plain->output.data;
-    log_span entry, second;
-    if (!compiler_log_next_entry(&ptx, &entry) || compiler_log_next_entry(&ptx, &second))
-        return compiler_ask_for_kernel(unit, plain->output.data, fault);
-    buffer list = {0};
-    size_t names = code_outline_list_kernels(&unit->outline, &unit->body, &list);
-    buffer_add(&plain->symbol, entry.start, (size_t)entry.length);
-    bool ok = !list.failed && !plain->symbol.failed;
-    bool is_clear = ok && (names <= 1 || !strchr(list.data, '<'));
-    buffer_free(&list);
-    return ok ? is_clear || compiler_ask_for_kernel(unit, plain->output.data, fault) : problem_no_memory(fault);
+    compiler_kernels kernels = {0};
+    bool ok = compiler_names_read(unit, plain->output.data, &kernels, fault) &&
+              ((kernels.all.count == 1 && kernels.all.items->symbol) ||
+               compiler_ask_for_kernel(unit, plain->output.data, fault));
+    if (ok)
+        buffer_add_string(&plain->symbol, kernels.all.items->symbol);
+    arena_free(&kernels.memory);
+    return ok && (!plain->symbol.failed || problem_no_memory(fault));
 }
 
-static bool check_defined(const compile_job *plain, problem *fault) {
+// The compiler has given the symbol, unless `kernel` is one.
+static bool find_named_kernel(const code_unit *unit, compile_job *plain, problem *fault) {
+    if (!unit->expression.length)
+        buffer_add_string(&plain->symbol, unit->name.data);
+    if (plain->symbol.failed)
+        return problem_no_memory(fault);
     const char *ptx = plain->output.data;
     for (log_span entry; compiler_log_next_entry(&ptx, &entry);)
         if (log_span_is(entry, plain->symbol.data))
             return true;
+    if (!unit->expression.length)
+        return compiler_ask_for_kernel(unit, plain->output.data, fault);
     return problem_at(fault, PROBLEM_COMPILE_ERROR, "/source",
                       "The source declares the kernel but does not define it. Paste its body too.");
 }
@@ -82,11 +86,12 @@ static void explain_crash(const code_unit *unit, problem *fault) {
 bool compiler_compile_kernel(const char *source, const char *kernel, compiled_code *result, problem *fault) {
     code_unit unit = {0};
     bool ok = code_unit_of_kernel(&unit, source, kernel, fault);
-    compile_job jobs[] = {{.mode = COMPILE_PLAIN, .name = unit.name.data, .text = unit.text.data},
-                          {.mode = COMPILE_OPTIMISED, .name = unit.name.data, .text = unit.text.data}};
+    compile_job jobs[] = {{.mode = COMPILE_PLAIN, .name = unit.expression.data, .text = unit.text.data},
+                          {.mode = COMPILE_OPTIMISED, .name = unit.expression.data, .text = unit.text.data}};
     ok = ok && run(&unit, jobs, COUNT_OF(jobs), fault) &&
-         (unit.name.length ? check_defined(&jobs[0], fault) : find_only_kernel(&unit, &jobs[0], fault));
-    if (unit.name.length && jobs[0].crashed)
+         (unit.name.length ? find_named_kernel(&unit, &jobs[0], fault)
+                           : find_only_kernel(&unit, &jobs[0], fault));
+    if (unit.expression.length && jobs[0].crashed)
         explain_crash(&unit, fault);
     if (ok) {
         take(&result->plain, &jobs[0].output);
@@ -104,9 +109,15 @@ bool compiler_compile_kernel(const char *source, const char *kernel, compiled_co
 // When NVRTC passes on the assembler's report it drops the assembler's errors, so ask again without one.
 static void explain_assembly(const code_unit *unit, const char *target, problem *fault) {
     compile_job quiet = {
-        .mode = COMPILE_OPTIMISED, .target = target, .name = unit->name.data, .text = unit->text.data};
+        .mode = COMPILE_OPTIMISED, .target = target, .name = unit->expression.data, .text = unit->text.data};
     run(unit, &quiet, 1, fault);
     compile_job_free(&quiet);
+}
+
+static bool find_all_kernels(const code_unit *unit, const char *ptx, compiler_kernels *kernels,
+                             problem *fault) {
+    return compiler_names_read(unit, ptx, kernels, fault) &&
+           ((kernels->all.count && kernels->all.items->symbol) || compiler_ask_for_kernel(unit, ptx, fault));
 }
 
 bool compiler_inspect(const char *source, const char *kernel, const char *target, assembled_code *result,
@@ -114,21 +125,21 @@ bool compiler_inspect(const char *source, const char *kernel, const char *target
     code_unit unit = {0};
     bool ok = code_unit_of_kernel(&unit, source, kernel, fault);
     compile_job job = {
-        .mode = COMPILE_REPORT, .target = target, .name = unit.name.data, .text = unit.text.data};
+        .mode = COMPILE_REPORT, .target = target, .name = unit.expression.data, .text = unit.text.data};
     ok = ok && run(&unit, &job, 1, fault) &&
-         (unit.name.length ? check_defined(&job, fault)
-                           : compiler_log_next_entry(&(const char *){job.output.data}, &(log_span){0}) ||
-                                 compiler_ask_for_kernel(&unit, job.output.data, fault)) &&
+         (unit.name.length ? find_named_kernel(&unit, &job, fault)
+                           : find_all_kernels(&unit, job.output.data, &result->kernels, fault)) &&
          (job.log.length < PROTOCOL_MOST_LOG ||
           problem_at(fault, PROBLEM_TOO_MUCH_WORK, "/source",
                      "The compiler's report is longer than %d MiB. Send fewer kernels.",
                      PROTOCOL_MOST_LOG >> 20));
-    if (unit.name.length && job.crashed)
+    if (unit.expression.length && job.crashed)
         explain_crash(&unit, fault);
     if (job.rejected && strstr(job.log.data, "ptxas info"))
         explain_assembly(&unit, target, fault);
     take(&result->ptx, &job.output);
     take(&result->log, &job.log);
+    take(&result->name, &unit.name);
     take(&result->symbol, &job.symbol);
     compile_job_free(&job);
     code_unit_free(&unit);
@@ -138,6 +149,8 @@ bool compiler_inspect(const char *source, const char *kernel, const char *target
 void assembled_code_free(assembled_code *result) {
     buffer_free(&result->ptx);
     buffer_free(&result->log);
+    arena_free(&result->kernels.memory);
+    buffer_free(&result->name);
     buffer_free(&result->symbol);
 }
 

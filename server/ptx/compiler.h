@@ -2,8 +2,8 @@
 #ifndef GRIDLENS_PTX_COMPILER_H
 #define GRIDLENS_PTX_COMPILER_H
 
+#include "base/arena.h"
 #include "base/buffer.h"
-#include "base/problem.h"
 
 // The name of the user's text, in PTX's .file lines.
 #define COMPILER_SOURCE_NAME "source.cu"
@@ -65,13 +65,25 @@ void compiler_watch(compile_watcher *may_go_on, const void *context);
 bool compiler_compile_formula(const char *code, const char *index, const compiler_parameter *parameters,
                               size_t count, compiled_code *result, problem *fault);
 
-// `kernel` is a name such as "flip<1>", or NULL if the source should have just one.
+// `kernel` is a name such as "flip<1>", a symbol, or NULL if the source should have just one.
 bool compiler_compile_kernel(const char *source, const char *kernel, compiled_code *result, problem *fault);
+
+typedef struct {
+    const char *name;   // which `kernel` takes, or for a template that nothing instantiates as in "flip<...>"
+    const char *symbol; // NULL for such a template
+} compiler_kernel;
 
 // Starts zeroed.
 typedef struct {
-    buffer ptx, log; // the second holds the assembler's report
-    buffer symbol;   // of the kernel that was named, or empty
+    arena memory;
+    LIST(compiler_kernel) all;
+} compiler_kernels;
+
+// Starts zeroed.
+typedef struct {
+    buffer ptx, log;          // the second holds the assembler's report
+    compiler_kernels kernels; // all that the source has, those with symbols first, unless one was named
+    buffer name, symbol;      // of the kernel that was named, or empty
 } assembled_code;
 
 // Compiles and assembles for a target such as sm_90. `kernel` is a name, or NULL for all that the source has.

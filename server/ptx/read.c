@@ -66,6 +66,10 @@ static void read_parameters(ptx_reader *reader, bool are_results) {
     ptx_lexer *lexer = &reader->lexer;
     if (!token_accept(lexer, "(") || token_accept(lexer, ")"))
         return;
+    if (lexer->token.kind == TOKEN_WORD)
+        token_refuse(
+            lexer, lexer->token.text,
+            "PTX needs '.param' here. If a viewer has demangled the names, turn that off and copy it again.");
     do {
         uint32_t id = reader_parameter(reader);
         if (are_results)
@@ -225,8 +229,15 @@ static void recognise(ptx_lexer *lexer) {
     const char *at = lexer->token.text;
     if (lexer->token.kind == TOKEN_DIRECTIVE)
         return;
+    if (contains(lexer, "\\n.version"))
+        token_refuse(lexer, at, "The PTX has \\n written out in place of its line ends. It was escaped twice.");
     if (lexer->token.kind == TOKEN_END)
         token_refuse(lexer, at, "The PTX is empty.");
+    if (contains(lexer, "/*0000*/"))
+        token_refuse(lexer, at,
+                     "This is machine code (SASS), not PTX. Get PTX with nvcc -ptx or cuobjdump -ptx.");
+    if (lexer->token.kind == TOKEN_NUMBER && contains(lexer, ".entry"))
+        token_refuse(lexer, at, "Remove the line numbers that were copied with the PTX.");
     if (contains(lexer, "\n.version"))
         token_refuse(lexer, at, "PTX begins with .version. Remove the text before that line.");
     if (contains(lexer, "__global__") || contains(lexer, "__device__") || contains(lexer, "#include"))

@@ -138,7 +138,8 @@ const char *token_quote(ptx_lexer *lexer, const ptx_token *token) {
     if (token->kind == TOKEN_END)
         return "the end of the text";
     if (*token->text < ' ' || *token->text > '~')
-        return arena_print(lexer->memory, "the byte 0x%02X", (unsigned char)*token->text);
+        return arena_print(lexer->memory, "the byte 0x%02X%s", (unsigned char)*token->text,
+                           *token->text & 0x80 ? ", which is not ASCII" : "");
     if (token->kind == TOKEN_STRING)
         return "a string";
     return arena_print(lexer->memory, "'%.*s'", (int)MIN(token->length, 200), token->text);

@@ -72,6 +72,11 @@ static bool encode_inspection(const inspect_call *job) {
         buffer_add_string(out, "}");
     }
     buffer_add_string(out, "]");
+    json_t *templates = job->result.templates.count ? json_array() : NULL;
+    LIST_EACH(name, job->result.templates)
+    ok &= json_array_append_new(templates, place_quote(*name)) == 0;
+    if (templates)
+        encode_member(job->call, "uninstantiated", templates);
     encode_member(job->call, "ptx", place_quote(job->result.compiled.ptx.data));
     return ok || problem_no_memory(&job->call->fault);
 }

@@ -48,6 +48,38 @@ def test_a_named_template_is_the_only_kernel(server):
     assert {name: each["shared_bytes"] for name, each in kernels.items()} == {"sized<100>": 400}
 
 
+NAMESAKES = """struct Pair { int a, b; };
+template <class T, int N, bool B> __global__ void made(T *x) { __shared__ T t[N < 0 ? 1 : N]; t[B] = *x; *x = t[clock()]; }
+template __global__ void made<unsigned char, 8, true>(unsigned char *);
+template __global__ void made<Pair, -2, false>(Pair *);
+template __global__ void made<int *, 4, true>(int **);
+namespace a { __global__ void twice() {} namespace { __global__ void once() {} } }
+namespace b { __global__ void twice() {} template <int> __global__ void never() {} }
+#define MAKE(name) __global__ void name##_kernel() {}
+namespace c { MAKE(pasted) }
+__global__ void overloaded(int *) {}
+__global__ void overloaded(float *) {}"""
+
+
+def test_names_tell_kernels_apart_and_choose_them(server):
+    kernels = kernels_of(server, NAMESAKES)
+    assert set(kernels) == {
+        *("made<unsigned char, 8, true>", "made<Pair, -2, false>", "_Z4madeIPiLi4ELb1EEvPT_"),
+        *("a::twice", "b::twice", "once", "c::pasted_kernel", "_Z10overloadedPi", "_Z10overloadedPf"),
+    }
+    for name, kernel in kernels.items():
+        chosen = kernels_of(server, NAMESAKES, kernel=name)[name]
+        assert chosen["symbol"] == kernel["symbol"] or name == "once"  # whose symbol holds a hash of the text
+
+
+def test_templates_that_nothing_instantiates_are_listed(server):
+    def listed(source, **fields):
+        return server.call("/v1/inspect", {"source": source} | fields).json.get("uninstantiated")
+
+    assert (listed(NAMESAKES), listed(SEVERAL)) == (["b::never<...>"], ["sized<...>"])
+    assert (listed(SEVERAL, kernel="plain"), listed(CROWDED)) == (None, None)
+
+
 def test_spills(server):
     tight = kernels_of(server, CROWDED)["crowded"]
     free = kernels_of(server, CROWDED.replace("__launch_bounds__(1024, 2)", ""), block=1024)["crowded"]

@@ -50,6 +50,16 @@ static void the_kernel_is_found_however_it_is_declared(void **state) {
         {"#define KERNEL extern \"C\" __global__\nKERNEL void plain() {}", NULL, "plain"},
         {"#define MAKE(T) __global__ void of_##T(T *) {}\nMAKE(int)\nMAKE(char)\nint main() {}", "of_int",
          "_Z6of_intPi"},
+        {"namespace a { namespace b {" FILL "} }", "fill", "_ZN1a1b4fillEPi"},
+        {FILL "namespace a {" FILL "}", "fill", "_Z4fillPi"},
+        {FILL "__global__ void fill(char *) {}", "_Z4fillPc", "_Z4fillPc"},
+        {"#ifdef WIDE\n__global__ void k(long) {\n#elif NARROW\n__global__ void k(char) {\n#else\n"
+         "__global__ void k(int) {\n#endif\n}\nint main() { k<<<1, 1>>>(0); }",
+         NULL, "_Z1ki"},
+        {"__global__ void k() {\n{\n#if A\n}\n#else\n}\n#endif\n}\nint main() { k<<<1, 1>>>(); }", NULL,
+         "_Z1kv"},
+        {"#if 0\n#else\n__global__ void k() {\n#endif\n}\nint main() { k<<<1, 1>>>(); }", NULL, "_Z1kv"},
+        {"#if defined(__NVCC__) && CUDA_VERSION == CUDART_VERSION\n" FILL "#endif", NULL, "_Z4fillPi"},
         {FILL "namespace a { template <int N> __global__ void b() {} }", " a::b<3>\n", "_ZN1a1bILi3EEEvv"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_compiles_to(cases[i][0], cases[i][1], cases[i][2]);
@@ -64,6 +74,8 @@ static void pasted_code_finds_what_it_assumes(void **state) {
         "typedef unsigned long uint64_t;\nenum E : uint8_t { A };\n__global__ void k(uint64_t *x) { *x = A; }",
         "typedef int (*F)(int);\nconst int n(4);\n__global__ void k(F f, int *x) { int half = n; *x = half; }",
         "__global__ void k(const half *x, __nv_bfloat16 *y) { *y = __half2float(*x); }",
+        "#include <cufft.h>\n__global__ void k(cufftComplex *x, cufftReal *y) { *y = cuCabsf(*x); }",
+        "#define AT(i) \\ \n x[i]\n__global__ void k(int *x) { AT(0) = 1; }",
         "#include <cooperative_groups.h>\n__global__ void k() { cooperative_groups::this_grid().sync(); }",
         "#include <cub/cub.cuh>\n__global__ void k(int *x) { *x = cub::BlockReduce<int, 64>().Sum(*x); }"};
     for (size_t i = 0; i < COUNT_OF(sources); i++)
@@ -88,13 +100,31 @@ static void a_whole_file_compiles_with_its_host_code(void **state) {
                        NULL, "_Z3addP5Point");
 }
 
+static void host_libraries_are_left_out(void **state) {
+    (void)state;
+    static const char *const sources[] = {
+        "#include <ATen/Dispatch.h>\n#include \"torch/script.h\"\nusing namespace at;\n" FILL
+        "TORCH_LIBRARY(ops, m) { m.def(\"f\", f); }",
+        "#include <opencv2/opencv.hpp>\n#include <span>\nusing namespace cv;\nusing namespace "
+        "std::chrono;\n" FILL,
+        "#include <thrust/extrema.h>\n#include <cub/device/device_scan.cuh>\n" FILL
+        "int main() { thrust::max_element(a, b); }",
+        "#include <thrust/functional.h>\n__global__ void fill(int *x) { *x = thrust::plus<int>()(1, 2); }",
+        "namespace at { const int n = 1; }\nusing namespace at;\n__global__ void fill(int *x) { *x = n; }"};
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        assert_compiles_to(sources[i], NULL, "_Z4fillPi");
+}
+
 static void copying_changes_nothing(void **state) {
     (void)state;
-    static const char *const copies[] = {"\uFEFF\r\n__global__ void k(int *x) {\r\n  *x = 1;\r\n}\r\n",
-                                         "\r__global__ void k(int *x) {\r  *x = 1;\r}",
-                                         "\n__global__\u00A0void k(int *x) {\n\u00A0\u00A0*x = 1;\n}",
-                                         "%%writefile it's.cu\n__global__ void k(int *x) {\n  *x = 1;\n}\n",
-                                         "```cuda\n__global__ void k(int *x) {\n  *x = 1;\n}\n```\n"};
+    static const char *const copies[] = {
+        "\uFEFF\r\n__global__ void k(int *x) {\r\n  *x = 1;\r\n}\r\n",
+        "\r__global__ void k(int *x) {\r  *x = 1;\r}",
+        "\n__global__\u00A0void k(int *x) {\n\u00A0\u00A0*x = 1;\n}",
+        "%%writefile it's.cu\n__global__ void k(int *x) {\n  *x = 1;\n}\n",
+        "\n\u200E__glo\u00ADbal__ vo\u200Bid k(int *x) {\n\u2004\u2004*x = 1;\n}\n\x1A",
+        "~~~cpp title=\"k.cu\"\n__global__ void k(int *x) {\n  *x = 1;\n}\n~~~",
+        "```cuda\n__global__ void k(int *x) {\n  *x = 1;\n}\n```\n"};
     compiled_code clean = compile("\n__global__ void k(int *x) {\n  *x = 1;\n}\n", NULL);
     for (size_t i = 0; i < COUNT_OF(copies); i++) {
         compiled_code copy = compile(copies[i], NULL);
@@ -106,8 +136,9 @@ static void copying_changes_nothing(void **state) {
 
 static void what_trails_an_index_changes_nothing(void **state) {
     (void)state;
-    static const char *const indices[] = {"min(1, 2)", "min(1, 2);", "min(1, 2) // a; b, c",
-                                          "min(1, 2) /* ; */ ;;\r\n// end\n"};
+    static const char *const indices[] = {
+        "min(1, 2)",         "min(1, 2);",      "min(1, 2) // a; b, c",  "min(1, 2); // 32",
+        "min(1, 2) // 0-31", "min(1, 2) // 2D", "min(1, 2) // 32 lanes", "min(1, 2) /* ; */ ;;\r\n// end\n"};
     compiled_code codes[COUNT_OF(indices)] = {0};
     problem fault;
     for (size_t i = 0; i < COUNT_OF(indices); i++) {
@@ -154,6 +185,7 @@ int main(void) {
         WITH_COMPILER(the_kernel_is_found_however_it_is_declared),
         WITH_COMPILER(pasted_code_finds_what_it_assumes),
         WITH_COMPILER(a_whole_file_compiles_with_its_host_code),
+        WITH_COMPILER(host_libraries_are_left_out),
         WITH_COMPILER(copying_changes_nothing),
         WITH_COMPILER(what_trails_an_index_changes_nothing),
         WITH_COMPILER(constant_subscripts_outside_their_arrays_are_listed)};

@@ -116,6 +116,10 @@ static void a_wrong_name_is_shown_a_right_one(void **state) {
         {"template <int> __global__ void a() {}\ntemplate <typename,\n  bool B> __global__ void b() {}", "b",
          "/kernel", 0, 0, "For <typename, bool B> that could be b<float, true>."},
         {"template <int N> __global__ void k() {}", NULL, "/kernel", 0, 0, "k<32>"},
+        {FILL "__global__ void fill(char *) {}", NULL, "/kernel", 0, 0, "_Z4fillPi, _Z4fillPc."},
+        {FILL "__global__ void fill(char *) {}", "fill", "/kernel", 0, 0, "their symbols"},
+        {FILL, "_Z4fillPc", "/kernel", 0, 0, "No kernel has the symbol in `kernel`. The source has fill."},
+        {"namespace a {" FILL "} namespace b {" FILL "}", "fill", "/kernel", 0, 0, "a::fill, b::fill."},
         {FILL, "fill<<<1, 32>>>", "/kernel", 0, 0, "only its name"}};
     assert_kernels_reported(mistakes, COUNT_OF(mistakes));
 }
@@ -140,12 +144,49 @@ static void a_beginners_mistake_comes_with_its_cure(void **state) {
     assert_kernels_reported(mistakes, COUNT_OF(mistakes));
 }
 
+static void what_came_along_with_the_code_is_named(void **state) {
+    (void)state;
+    static const mistake mistakes[] = {
+        {"+" FILL, NULL, "/source", 1, 1, "a diff"},
+        {"> " FILL, NULL, "/source", 1, 1, "quotation"},
+        {"cpp\nCopy code\n" FILL, NULL, "/source", 1, 1, "labels"},
+        {"__global__ void k() {\\n}", NULL, "/source", 1, 22, "escaped twice"},
+        {"__global__ void k() {\u2028}", NULL, "/source", 1, 22, "(U+2028)"},
+        {"kernels/blur.cu", NULL, "/source", 1, 1, "not its name"},
+        {"mod = SourceModule(\"\"\"\n" FILL "\"\"\")", NULL, "/source", 0, 0, "between its quotes"},
+        {"code = r'''\n" FILL "'''", NULL, "/source", 1, 1, "between its quotes"},
+        {"const char *code = R\"(\n" FILL ")\";", NULL, "/source", 0, 0, "between its quotes"},
+        {"__global__ void k(int *x) { *x = ${N}; }", NULL, "/source", 1, 34, "placeholder"},
+        {"__global__ void k(int *x) { *x = %(N)s; }", NULL, "/source", 1, 34, "placeholder"}};
+    assert_kernels_reported(mistakes, COUNT_OF(mistakes));
+}
+
+static void another_dialect_is_translated(void **state) {
+    (void)state;
+    static const mistake kernels[] = {
+        {"__global__ void k() { __shfl_down(1, 1); }", NULL, "/source", 1, 23, "Add _sync"},
+        {"texture<float> t;\n__global__ void k() { t; }", NULL, "/source", 1, 1, "cudaTextureObject_t"},
+        {"__global__ void k(int *restrict x) {}", NULL, "/source", 1, 33, "__restrict__"},
+        {"__global__ void k() { int concept; }", NULL, "/source", 1, 27, "keyword"}};
+    static const mistake formulas[] = {{NULL, "threadIdx.x mod 2", "/index", 1, 13, "remainder"},
+                                       {NULL, "threadIdx.x % mod", "/index", 1, 15, "`params`"},
+                                       {NULL, "threadIdx.x ** 2", "/index", 1, 16, "powers"},
+                                       {NULL, "threadIdx.X", "/index", 1, 11, "lower case"},
+                                       {NULL, "cuda.threadIdx.x", "/index", 1, 1, "Numba"}};
+    assert_kernels_reported(kernels, COUNT_OF(kernels));
+    assert_formulas_reported(formulas, COUNT_OF(formulas));
+}
+
 static void an_index_is_one_expression(void **state) {
     (void)state;
     static const mistake mistakes[] = {
-        {NULL, "int i = threadIdx.x;", "/index", 1, 5, "a declaration, and must be one expression. Move"},
-        {NULL, "int i = 0, j = 1", "/index", 1, 5, "a declaration"},
-        {"using T = int;", "T i = 0", "/index", 1, 3, "a declaration"},
+        {NULL, "int i = 0, j = 1", "/index", 1, 5, "a declaration, and must be one expression. Move"},
+        {"using T = int;", "T i{0}", "/index", 1, 3, "a declaration"},
+        {NULL, "int i = lost;", "/index", 1, 9, "\"lost\" is undefined"},
+        {"int j = 0", "int i = j", "/code", 1, 10, "expected a \";\""},
+        {NULL, "int x = 0; int y = 1;", "/index", 1, 5, "several statements"},
+        {NULL, "threadIdx.x // 32", "/index", 1, 13, "write one /"},
+        {"int w = 4;", "threadIdx.x//(w * blockDim.y) + 1", "/index", 1, 12, "write one /"},
         {"int i = 0;", "i++; i", "/index", 1, 4, "several statements"},
         {NULL, "if (true) 1", "/index", 1, 1, "statements to `code`"},
         {NULL, "#define A 1\nA", "/index", 1, 1, "a directive"},
@@ -162,6 +203,8 @@ int main(void) {
                                        WITH_COMPILER(a_source_without_a_kernel_is_told_what_it_has),
                                        WITH_COMPILER(a_wrong_name_is_shown_a_right_one),
                                        WITH_COMPILER(a_beginners_mistake_comes_with_its_cure),
+                                       WITH_COMPILER(what_came_along_with_the_code_is_named),
+                                       WITH_COMPILER(another_dialect_is_translated),
                                        WITH_COMPILER(an_index_is_one_expression)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

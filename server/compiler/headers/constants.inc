@@ -67,6 +67,7 @@ consteval float __gridlens_float(unsigned bits) { return __builtin_bit_cast(floa
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
 
+#define __nvcc__ 1 // stands for __NVCC__ in users' code, since the toolkit's headers must not see that
 #define register // nvcc still takes it
 
 #define RAND_MAX 2147483647

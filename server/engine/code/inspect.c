@@ -1,6 +1,6 @@
 #include "engine/code/inspect.h"
 
-#include "ptx/mangling.h"
+#include "engine/code/kernels.h"
 
 #include <string.h>
 
@@ -105,6 +105,18 @@ static uint64_t most_threads_of(const ptx_function *kernel) {
     return bound[0] ? axes_volume(ptx_axes(bound)) : 0;
 }
 
+static void add_kernel(inspector *job, const kernel_reports *reports, const char *name, const char *symbol) {
+    inspection *result = job->result;
+    const ptx_function *function = kernels_find(&result->module, symbol, result->memory.fault);
+    if (!function)
+        arena_refuse(&result->memory);
+    job->kernel = (inspected_kernel){name, symbol, compiler_report_find(&result->memory, reports, symbol),
+                                     parameter_bytes_of(&result->module, function),
+                                     .most_threads = most_threads_of(function)};
+    find_specials(job, (uint32_t)(function - result->module.functions.items));
+    LIST_ADD(&result->memory, result->kernels, job->kernel);
+}
+
 void inspect_source(inspection *result, const char *source, const char *kernel, const architecture *chip,
                     const char *target) {
     arena *memory = &result->memory;
@@ -115,16 +127,13 @@ void inspect_source(inspection *result, const char *source, const char *kernel, 
         arena_refuse(memory);
     const kernel_reports reports = compiler_report_read(memory, compiled->log.data);
     inspector job = {result, chip, .last_caller = ARENA_NEW(memory, uint32_t, module->functions.count)};
-    LIST_EACH(function, module->functions) {
-        if (!function->is_kernel || !function->has_body ||
-            (compiled->symbol.length && strcmp(function->symbol, compiled->symbol.data) != 0))
-            continue;
-        job.kernel = (inspected_kernel){
-            compiled->symbol.length ? kernel : mangling_function_name(memory, function->symbol),
-            function->symbol, compiler_report_find(memory, &reports, function->symbol),
-            parameter_bytes_of(module, function), .most_threads = most_threads_of(function)};
-        find_specials(&job, (uint32_t)(function - module->functions.items));
-        LIST_ADD(memory, result->kernels, job.kernel);
+    if (compiled->symbol.length)
+        add_kernel(&job, &reports, compiled->name.data, compiled->symbol.data);
+    LIST_EACH(each, compiled->kernels.all) {
+        if (each->symbol)
+            add_kernel(&job, &reports, each->name, each->symbol);
+        else
+            LIST_ADD(memory, result->templates, each->name);
     }
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     assembled_code compiled;
     ptx_module module;
     LIST(inspected_kernel) kernels;
+    LIST(const char *) templates; // of kernels, which nothing instantiates
 } inspection;
 
 // Runs within arena_try on the inspection's memory. `kernel` is NULL for all, and `target` is the name of

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "engine/code/kernels.h"
 #include "ptx/lookup.h"
+#include "ptx/source/pasted.h"
 
 #include <stdlib.h>
 
@@ -168,7 +169,11 @@ void subject_load_ptx(subject *about, const char *text, const char *name) {
     about->kind = SUBJECT_KERNEL;
     if (begin_loading(about, &key)) {
         ptx_module *module = &about->loaded->modules[PLAIN];
-        bool is_read = ptx_read(module, text, strlen(text), NULL, fault);
+        buffer clean = {0};
+        pasted_clean_ptx(text, &clean);
+        bool is_read =
+            clean.failed ? problem_no_memory(fault) : ptx_read(module, clean.data, clean.length, NULL, fault);
+        buffer_free(&clean);
         if (!is_read && fault->code == PROBLEM_COMPILE_ERROR)
             strcpy(fault->pointer, "/ptx");
         require(about, is_read && (about->loaded->kernels[PLAIN] = kernels_find(module, name, fault)));

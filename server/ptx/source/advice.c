@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+static const char built_in_variables[] = "threadIdx blockIdx blockDim gridDim";
+
 typedef struct {
     const code_text *text;
     const code_token *token; // at the error, or the end
@@ -60,7 +62,10 @@ bool compiler_advise_on_character(const unit_place *place, problem *fault) {
     while (length < 4 && ((unsigned char)odd[length] & 0xC0) == 0x80)
         length++;
     bool is_quote = length == 3 && memmem("\u2018\u2019\u201C\u201D\u201E", 15, odd, 3);
-    problem_add(fault, " The line holds %.*s, which is %s. Retype it%s.", length, odd,
+    unsigned number = (unsigned char)*odd & (0x7FU >> length);
+    for (int i = 1; i < length; i++)
+        number = number << 6 | ((unsigned char)odd[i] & 0x3FU);
+    problem_add(fault, " The line holds %.*s (U+%04X), which is %s. Retype it%s.", length, odd, number,
                 is_quote ? "a typographic quote" : "not ASCII",
                 is_quote ? " as \" or '" : " in plain characters");
     return true;
@@ -74,18 +79,53 @@ static bool advise_on_fences(const unit_place *place, problem *fault) {
     return true;
 }
 
+bool compiler_find_quoted_code(const code_text *text) {
+    for (const code_token *token = text->code.at; token->kind != CODE_END; token++) {
+        const char *start = text->text.data + token->start;
+        if (token->kind != CODE_STRING)
+            continue;
+        if (strncmp(start, "\"\"\"", 3) == 0 || strncmp(start, "'''", 3) == 0)
+            return strstr(start, "__global__");
+        if (*start == 'R' && memmem(start, token->length, "__global__", strlen("__global__")))
+            return !code_text_word(text, "__global__", strlen("__global__"));
+    }
+    return false;
+}
+
+// These concern the whole text, wherever the compiler first stumbles.
+static bool advise_on_wrapping(const mistake *made, problem *fault) {
+    const code_text *text = made->text;
+    const code_token *first = text->code.at;
+    if (compiler_find_quoted_code(text))
+        return advise(fault, COMPILER_QUOTED_ADVICE);
+    if (text->code.count >= 3 && code_token_is(text, &first[text->code.count - 2], ".") &&
+        code_token_among(text, &first[text->code.count - 1], "cu cuh cpp h ptx") &&
+        !strchr(text->text.data, '\n'))
+        return advise(fault, "Send the file's text, not its name.");
+    return made->token <= first + 1 && code_token_among(text, first, "c cpp cuda Copy") &&
+           line_of(text, first) < line_of(text, first + 1 + code_token_is(text, first + 1, "code")) &&
+           advise(fault, "Remove the labels that were copied from above the code.");
+}
+
 // What comes along from a web page, a slide or a notebook.
 static bool advise_on_copying(const mistake *made, problem *fault) {
     if (has(made, -1, "&") && has(made, 0, "lt gt amp") && has(made, 1, ";"))
         return advise(fault, "The text has HTML's escapes. Write <, > and & for &lt;, &gt; and &amp;.");
     if (has(made, 0, ".") && has(made, 1, ".") && has(made, 2, "."))
         return advise(fault, "Replace the dots with the code that they stand for.");
+    if (has(made, 0, "\\") && made->text->text.data[made->token->start + 1] == 'n')
+        return advise(fault, "The text has \\n written out in place of its line ends. It was escaped twice.");
+    if (log_span_holds(made->words, "expected a declaration") && begins_line(made) && has(made, 0, "! % $"))
+        return advise(fault, "Remove the commands that are meant for a shell or a notebook.");
+    if (made->text->text.data[made->token->start] == '$' ||
+        (has(made, 0, "%") && has(made, 1, "(") && has(made, 3, ")") && has(made, 4, "s d")))
+        return advise(fault, "If this is a placeholder that a script fills in, write its value.");
     if (!log_span_holds(made->words, "expected a declaration") || !begins_line(made))
         return false;
     if (made->token->kind == CODE_NUMBER)
         return advise(fault, "Remove the line numbers that were copied with the code.");
-    return has(made, 0, "! % $") &&
-           advise(fault, "Remove the commands that are meant for a shell or a notebook.");
+    return has(made, 0, "+ - > @") &&
+           advise(fault, "Remove the marks of a diff or a quotation from the starts of the lines.");
 }
 
 static bool advise_on_punctuation(const mistake *made, problem *fault) {
@@ -107,15 +147,41 @@ static bool advise_on_punctuation(const mistake *made, problem *fault) {
            advise(fault, "This } closes nothing. Remove it, or add the { that is missing above.");
 }
 
+// Words of other languages, and of CUDA as older books teach it.
+static bool advise_on_dialect(const mistake *made, problem *fault) {
+    bool is_syntax = log_span_holds(made->words, "expected");
+    if (has(made, 0, "__shfl __shfl_up __shfl_down __shfl_xor __ballot __any __all"))
+        return advise(fault,
+                      "CUDA has replaced it. Add _sync to its name, and a first argument with the mask of "
+                      "lanes, such as 0xffffffff.");
+    if (has(made, 0, "texture") && has(made, 1, "<"))
+        return advise(fault,
+                      "CUDA no longer has texture references. Pass a cudaTextureObject_t, or a pointer.");
+    if (is_syntax && has(made, -1, "restrict"))
+        return advise(fault, "C++ spells restrict as __restrict__.");
+    if (is_syntax && has(made, 0, "concept requires"))
+        return advise(fault, "Code is compiled as C++20, where that is a keyword. If it is a name, change it.");
+    if (is_syntax && has(made, 0, "mod"))
+        return advise(fault, "C++ writes a remainder with %.");
+    if (has(made, 0, "X Y Z") && has(made, -2, built_in_variables))
+        return advise(fault, "Write .x, .y or .z in lower case.");
+    if (has(made, 0, "cuda") && has(made, 2, built_in_variables))
+        return advise(fault, "Leave out Numba's \"cuda.\" before the name.");
+    return has(made, -2, "*") && has(made, -1, "*") && made->token->kind == CODE_NUMBER &&
+           advise(fault, "C++ has no ** for powers. Multiply, or use << for powers of two.");
+}
+
 static bool advise_on_cuda(const mistake *made, problem *fault) {
     for (ptrdiff_t near = -1; near <= 1 && log_span_holds(made->words, "no operator"); near++)
-        if (has(made, near, "threadIdx blockIdx blockDim gridDim") && !has(made, near + 1, "."))
+        if (has(made, near, built_in_variables) && !has(made, near + 1, "."))
             return advise(fault, "Say which dimension you mean, with .x, .y or .z.");
     if (log_span_holds(made->words, "must have a constant value") && statement_holds(made, "__shared__"))
         return advise(fault, "Make the size a #define or a constexpr, or declare the array as in "
                              "`extern __shared__ float s[];` and give `shared_bytes`.");
     if (has(made, 0, "cout cerr"))
-        return advise(fault, "Device code has no streams. Use printf.");
+        return advise(
+            fault,
+            "Device code has no streams. Use printf, or remove this function if only the host calls it.");
     if (has(made, 0, "vector string") && !log_span_holds(made->words, "expected"))
         return advise(fault, "Device code has no containers. Use a pointer and a length.");
     if (log_span_holds(made->words, "namespace \"std\" has no member"))
@@ -194,7 +260,8 @@ static void advise_on_formula(const mistake *made, bool in_index, problem *fault
 void compiler_advise(const code_unit *unit, const unit_place *place, log_span words, problem *fault) {
     mistake made = {place->text, code_text_token(place->text, place->offset), words};
     if (advise_on_fences(place, fault) || compiler_advise_on_character(place, fault) ||
-        advise_on_copying(&made, fault) || advise_on_namespace(&made, fault) || advise_on_cuda(&made, fault) ||
+        advise_on_wrapping(&made, fault) || advise_on_copying(&made, fault) ||
+        advise_on_dialect(&made, fault) || advise_on_namespace(&made, fault) || advise_on_cuda(&made, fault) ||
         advise_on_punctuation(&made, fault))
         return;
     if (unit->index_line)

@@ -11,4 +11,10 @@ void compiler_advise(const code_unit *unit, const unit_place *place, log_span wo
 // Fails unless the place's line holds a character outside ASCII.
 bool compiler_advise_on_character(const unit_place *place, problem *fault);
 
+#define COMPILER_QUOTED_ADVICE                                                                                 \
+    "The kernel stands in a string of another program. Send only what is between its quotes."
+
+// Whether the text has a string of Python's or a raw one of C++'s with a kernel in it.
+bool compiler_find_quoted_code(const code_text *text);
+
 #endif

@@ -1,26 +1,15 @@
 #include "ptx/source/choice.h"
 
 #include "ptx/source/advice.h"
+#include "ptx/source/names.h"
 #include "ptx/source/spelling.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_EXAMPLE_ARGUMENTS = 12 };
+enum { MOST_EXAMPLE_ARGUMENTS = 12, MOST_LISTED = 12 };
 
 static const char thread_words[] = "threadIdx blockIdx";
-
-// The symbol of `f(int *)` is _Z1fPi.
-static void list_entries(const char *ptx, buffer *list) {
-    for (log_span entry; list->length <= LOG_LONGEST_QUOTE && compiler_log_next_entry(&ptx, &entry);) {
-        char *name = NULL;
-        long length = strncmp(entry.start, "_Z", 2) == 0 ? strtol(entry.start + 2, &name, 10) : 0;
-        if (length > 0 && length <= entry.start + entry.length - name)
-            entry = (log_span){name, (int)length};
-        buffer_print(list, "%s%.*s", list->length ? ", " : "", entry.length, entry.start);
-    }
-}
 
 static bool holds_between(const code_text *text, uint32_t first, uint32_t end, const char *spellings) {
     for (uint32_t at = first; at < end; at++)
@@ -91,21 +80,24 @@ static void add_example(const code_text *text, const declaration *kernel, proble
     problem_add(fault, ">.");
 }
 
-// The PTX has the kernels that macros make, and the outline has the templates.
 static void add_kernels(const code_unit *unit, const char *ptx, problem *fault) {
-    buffer list = {0};
-    if (!code_outline_list_kernels(&unit->outline, &unit->body, &list))
-        list_entries(ptx, &list);
-    if (list.length && !list.failed) {
-        problem_add(fault, " The source has ");
-        log_span_quote(fault, (log_span){list.data, (int)MIN(list.length, LOG_LONGEST_QUOTE + 1)});
-        const declaration *generic = find_template(unit);
-        if (generic && strchr(list.data, '<')) {
-            problem_add(fault, " Write a template's arguments in place of the dots.");
-            add_example(&unit->body, generic, fault);
-        }
+    compiler_kernels kernels = {0};
+    problem unheard;
+    uint32_t count = compiler_names_read(unit, ptx, &kernels, &unheard) ? kernels.all.count : 0, listed = 0;
+    bool has_dots = false;
+    for (size_t length = 0; listed < MIN(count, MOST_LISTED) && length < LOG_LONGEST_QUOTE; listed++) {
+        const char *name = kernels.all.items[listed].name;
+        problem_add(fault, "%s%.*s", listed ? ", " : " The source has ", LOG_LONGEST_QUOTE, name);
+        length += strlen(name);
+        has_dots |= strstr(name, "<...>") != NULL;
     }
-    buffer_free(&list);
+    if (count)
+        problem_add(fault, listed < count ? " and more." : ".");
+    if (has_dots) {
+        problem_add(fault, " Write a template's arguments in place of the dots.");
+        add_example(&unit->body, find_template(unit), fault);
+    }
+    arena_free(&kernels.memory);
 }
 
 // Gives the first function without __global__ that `kernel` names, or with no `kernel` that seems meant for
@@ -148,7 +140,9 @@ static bool explain_unmarked(const code_text *text, const declaration *function,
 
 static bool explain_absence(const code_text *text, problem *fault) {
     const char *advice = "It needs the definition of a __global__ function.";
-    if (holds(text, "__global__"))
+    if (compiler_find_quoted_code(text))
+        advice = COMPILER_QUOTED_ADVICE;
+    else if (holds(text, "__global__"))
         advice = "A __global__ function needs a body, and must stand outside every other function and every "
                  "#if that is false. Check the braces before it.";
     else if (holds(text, "entry") && code_token_is(text, text->code.at, "."))
@@ -167,7 +161,7 @@ bool compiler_explain_name(const code_unit *unit, log_span words, problem *fault
     const declaration *unmarked = find_unmarked(unit);
     if (unmarked) {
         explain_unmarked(&unit->body, unmarked, fault);
-        add_kernels(unit, "", fault);
+        add_kernels(unit, NULL, fault);
         return false;
     }
     if (!code_text_word(&unit->body, "__global__", strlen("__global__")))
@@ -175,11 +169,11 @@ bool compiler_explain_name(const code_unit *unit, log_span words, problem *fault
     problem_at(fault, PROBLEM_COMPILE_ERROR, "/kernel", "`kernel` does not name one __global__ function: ");
     log_span_quote(fault, words);
     if (log_span_holds(words, "overloaded")) {
-        problem_add(fault, " Rename or remove the other kernels of that name.");
+        problem_add(fault, " Leave out `kernel` to have their symbols listed, and give one of those.");
     } else if (!compiler_advise_on_character(&(unit_place){.text = &unit->tail}, fault)) {
         if (holds(&unit->tail, "<<< ( void"))
             problem_add(fault, " Give only its name. The launch goes in `grid`, `block` and `args`.");
-        add_kernels(unit, "", fault);
+        add_kernels(unit, NULL, fault);
     }
     return false;
 }
@@ -189,7 +183,9 @@ bool compiler_ask_for_kernel(const code_unit *unit, const char *ptx, problem *fa
         const declaration *unmarked = find_unmarked(unit);
         return unmarked ? explain_unmarked(&unit->body, unmarked, fault) : explain_absence(&unit->body, fault);
     }
-    problem_at(fault, PROBLEM_COMPILE_ERROR, "/kernel", "Say in `kernel` which kernel to use.");
+    problem_at(fault, PROBLEM_COMPILE_ERROR, "/kernel",
+               unit->name.length ? "No kernel has the symbol in `kernel`."
+                                 : "Say in `kernel` which kernel to use.");
     add_kernels(unit, ptx, fault);
     return false;
 }

@@ -10,7 +10,7 @@
 // Takes the compiler's words about `kernel`.
 bool compiler_explain_name(const code_unit *unit, log_span words, problem *fault);
 
-// Asks for `kernel`, and lists the choices. `ptx` is what the source compiled to.
+// Asks for `kernel`, or for another symbol there, and lists the choices. `ptx` is what the source compiled to.
 bool compiler_ask_for_kernel(const code_unit *unit, const char *ptx, problem *fault);
 
 #endif

@@ -1,9 +1,10 @@
 #include "ptx/source/outline.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LISTED = 12, MOST_LISTED_SCOPES = 8, MOST_MACRO_DEPTH = 4 };
+enum { MOST_SCOPES = 16, MOST_MACRO_DEPTH = 4 };
 enum { MEANS_DEVICE = 1, MEANS_KERNEL = 2 };
 
 static const char device_qualifiers[] = "__device__ __constant__ __shared__ __managed__";
@@ -201,17 +202,38 @@ static void read_code(reader *in) {
     }
 }
 
+static void find_kernels(code_outline *outline, const code_text *text) {
+    for (uint32_t i = 0; i < outline->count; i++) {
+        const declaration *kernel = &outline->at[i];
+        if (!code_outline_introduces_kernel(text, kernel))
+            continue;
+        uint32_t word = text->code.at[kernel->name].word;
+        const declaration *earlier = code_outline_only_kernel(outline, word);
+        if (earlier) {
+            char scopes[2][OUTLINE_SCOPE_BYTES];
+            code_outline_write_scope(outline, text, earlier->scope, scopes[0]);
+            code_outline_write_scope(outline, text, kernel->scope, scopes[1]);
+            if (strcmp(scopes[0], scopes[1]) != 0)
+                outline->kernels[word] = UINT32_MAX;
+        } else if (!outline->kernels[word]) {
+            outline->kernels[word] = i + 1;
+        }
+    }
+}
+
 bool code_outline_read(code_outline *outline, code_text *text, problem *fault) {
     reader in = {outline, text, text->code.at, calloc(text->word_count, 1)};
     outline->at = calloc(text->code.count + text->directives.count + 1, sizeof *outline->at);
     outline->scopes = calloc(text->code.count + 1, sizeof *outline->scopes);
     outline->is_macro = calloc(text->word_count, sizeof(bool));
-    bool ok = in.meanings && outline->at && outline->scopes && outline->is_macro;
+    outline->kernels = calloc(text->word_count, sizeof(uint32_t));
+    bool ok = in.meanings && outline->kernels && outline->at && outline->scopes && outline->is_macro;
     if (ok) {
         read_macros(&in);
         find_meanings(&in);
         outline->kernel_marks = count_kernel_marks(&in);
         read_code(&in);
+        find_kernels(outline, text);
     }
     free(in.meanings);
     return ok || problem_no_memory(fault);
@@ -221,6 +243,7 @@ void code_outline_free(code_outline *outline) {
     free(outline->at);
     free(outline->scopes);
     free(outline->is_macro);
+    free(outline->kernels);
     *outline = (code_outline){0};
 }
 
@@ -234,40 +257,31 @@ const declaration *code_outline_find(const code_outline *outline, const code_tex
     return NULL;
 }
 
-static void add_scope(const code_outline *outline, const code_text *text, uint32_t scope, int depth,
-                      buffer *name) {
-    if (!scope || depth == MOST_LISTED_SCOPES)
-        return;
-    add_scope(outline, text, outline->scopes[scope].outer, depth + 1, name);
-    for (const code_token *part = &text->code.at[outline->scopes[scope].name]; part->word; part += 2) {
-        buffer_print(name, "%.*s::", (int)MIN(part->length, CODE_LONGEST_QUOTE), text->text.data + part->start);
-        if (!code_token_is(text, part + 1, "::"))
-            break;
-    }
+bool code_outline_introduces_kernel(const code_text *text, const declaration *declared) {
+    return declared->kind == DECLARED_KERNEL &&
+           (declared->name == declared->first ||
+            !code_token_is(text, &text->code.at[declared->name - 1], "::"));
 }
 
-size_t code_outline_list_kernels(const code_outline *outline, const code_text *text, buffer *list) {
-    const declaration *listed[MOST_LISTED];
-    size_t count = 0;
-    for (uint32_t i = 0; i < outline->count && count <= MOST_LISTED; i++) {
-        const declaration *kernel = &outline->at[i];
-        if (kernel->kind != DECLARED_KERNEL)
-            continue;
-        const code_token *name = &text->code.at[kernel->name];
-        bool is_new = true;
-        for (size_t j = 0; j < count; j++)
-            is_new &= listed[j]->scope != kernel->scope || text->code.at[listed[j]->name].word != name->word;
-        if (!is_new)
-            continue;
-        if (count == MOST_LISTED) {
-            buffer_add_string(list, " and more");
-            return count + 1;
+const declaration *code_outline_only_kernel(const code_outline *outline, uint32_t word) {
+    uint32_t found = outline->kernels[word];
+    return found && found != UINT32_MAX ? &outline->at[found - 1] : NULL;
+}
+
+void code_outline_write_scope(const code_outline *outline, const code_text *text, uint32_t scope,
+                              char name[OUTLINE_SCOPE_BYTES]) {
+    uint32_t chain[MOST_SCOPES], count = 0;
+    for (; scope && count < MOST_SCOPES; scope = outline->scopes[scope].outer)
+        chain[count++] = outline->scopes[scope].name;
+    size_t used = 0;
+    *name = '\0';
+    while (count)
+        for (const code_token *part = &text->code.at[chain[--count]]; part->word && used < OUTLINE_SCOPE_BYTES;
+             part += 2) {
+            used += (size_t)snprintf(name + used, OUTLINE_SCOPE_BYTES - used,
+                                     "%.*s::", (int)MIN(part->length, OUTLINE_SCOPE_BYTES),
+                                     text->text.data + part->start);
+            if (!code_token_is(text, part + 1, "::"))
+                break;
         }
-        buffer_add_string(list, count ? ", " : "");
-        add_scope(outline, text, kernel->scope, 0, list);
-        buffer_print(list, "%.*s%s", (int)MIN(name->length, CODE_LONGEST_QUOTE), text->text.data + name->start,
-                     kernel->is_template ? "<...>" : "");
-        listed[count++] = kernel;
-    }
-    return count;
 }

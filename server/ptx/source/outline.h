@@ -5,6 +5,8 @@
 
 #include "ptx/source/text.h"
 
+enum { OUTLINE_SCOPE_BYTES = 256 };
+
 typedef enum {
     DECLARED_KERNEL,
     DECLARED_DEVICE,   // anything else with a qualifier such as __device__
@@ -33,6 +35,7 @@ typedef struct {
     outline_scope *scopes; // from 1 on
     uint32_t scope_count;
     bool *is_macro;        // for each word
+    uint32_t *kernels;     // for each word: its first kernel plus one, 0, or UINT32_MAX if namespaces differ
     uint32_t kernel_marks; // how often __global__ is written, or a macro that holds it is used
 } code_outline;
 
@@ -43,8 +46,14 @@ void code_outline_free(code_outline *outline);
 // Gives the declaration of the code around an offset, or NULL.
 const declaration *code_outline_find(const code_outline *outline, const code_text *text, size_t offset);
 
-// Adds the first few kernels' names with commas between, and gives how many names there are. A template ends in
-// "<...>".
-size_t code_outline_list_kernels(const code_outline *outline, const code_text *text, buffer *list);
+// Whether it is a kernel whose name is not qualified, and so belongs to the namespace around it.
+bool code_outline_introduces_kernel(const code_text *text, const declaration *declared);
+
+// Gives a kernel of that name if all such are in one namespace, or else NULL.
+const declaration *code_outline_only_kernel(const code_outline *outline, uint32_t word);
+
+// Writes a namespace as in "a::b::", or as much of it as fits.
+void code_outline_write_scope(const code_outline *outline, const code_text *text, uint32_t scope,
+                              char name[OUTLINE_SCOPE_BYTES]);
 
 #endif

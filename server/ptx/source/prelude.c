@@ -24,6 +24,13 @@ static const struct {
     {"half half2 __half __half2 __float2half __half2float", "#include <cuda_fp16.h>\n"},
     {"nv_bfloat16 nv_bfloat162 __nv_bfloat16 __nv_bfloat162 __float2bfloat16", "#include <cuda_bf16.h>\n"},
     {"cooperative_groups", "#include <cooperative_groups.h>\n"},
+    {"cuComplex cuFloatComplex cuDoubleComplex", "#include <cuComplex.h>\n"},
+    {"cufftComplex", "#include <cuComplex.h>\ntypedef cuComplex cufftComplex;\n"},
+    {"cufftDoubleComplex", "#include <cuComplex.h>\ntypedef cuDoubleComplex cufftDoubleComplex;\n"},
+    {"cufftReal", "typedef float cufftReal;\n"},
+    {"cufftDoubleReal", "typedef double cufftDoubleReal;\n"},
+    {"nvcuda", "#include <mma.h>\n"},
+    {"CUDA_VERSION", "#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)\n"},
 };
 
 // Tells the type in `const half *x` from the variable in `int half` and the member in `cuda::std`.

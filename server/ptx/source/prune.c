@@ -1,7 +1,10 @@
 // Names are matched by spelling alone. That may keep too much, but never changes which overload a call picks.
 #include "ptx/source/prune.h"
 
+#include "ptx/source/libraries.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 typedef enum { UNSEEN, MENTIONED, CALLED } word_use;
 
@@ -99,8 +102,10 @@ static bool is_root(const pruner *work, const declaration *declared, bool all_ke
     if (declared->kind == DECLARED_DEVICE)
         return true;
     const code_token *first = &work->text->code.at[declared->first];
-    if (declared->name == declared->end) // an operator, or `using namespace`
-        return !holds(work, declared, "ostream istream chrono chrono_literals literals thrust torch");
+    if (code_token_is(work->text, first, "using") && declared->name == declared->end)
+        return !code_libraries_opens(work->text, work->outline, declared);
+    if (declared->name == declared->end) // an operator
+        return !holds(work, declared, "ostream istream chrono thrust torch");
     bool specialises = declared->kind == DECLARED_OTHER && declared->is_template &&
                        code_token_is(work->text, &work->text->code.at[declared->name + 1], "<");
     return specialises || code_token_is(work->text, first, "static_assert") ||
@@ -110,16 +115,22 @@ static bool is_root(const pruner *work, const declaration *declared, bool all_ke
 static void keep_needed(pruner *work, const code_text *kernel) {
     const code_outline *outline = work->outline;
     for (uint32_t i = 0; i < outline->count; i++)
-        if (is_root(work, &outline->at[i], kernel->code.count == 0))
+        if (is_root(work, &outline->at[i], !kernel))
             keep(work, i);
-    for (const code_token *token = kernel->code.at; token->kind != CODE_END; token++)
+    for (uint32_t i = 0; kernel && i < kernel->code.count; i++) {
+        const code_token *token = &kernel->code.at[i];
         use_word(work, code_text_word(work->text, kernel->text.data + token->start, token->length), MENTIONED);
+    }
     if (!follow_uses(work))
         return;
     for (uint32_t i = 0; i < outline->count; i++)
         if (outline->at[i].kind != DECLARED_FUNCTION || holds(work, &outline->at[i], "constexpr"))
             keep(work, i);
     follow_uses(work);
+}
+
+static bool is_used(const pruner *work, const char *name) {
+    return work->uses[code_text_word(work->text, name, strlen(name))] != UNSEEN;
 }
 
 bool code_prune(code_text *text, code_outline *outline, const code_text *kernel, problem *fault) {
@@ -133,6 +144,7 @@ bool code_prune(code_text *text, code_outline *outline, const code_text *kernel,
     if (ok) {
         link_words(&work);
         keep_needed(&work, kernel);
+        code_libraries_drop_includes(text, is_used(&work, "thrust") || is_used(&work, "cuda"));
     }
     for (const declaration *declared = outline->at; ok && declared < outline->at + outline->count; declared++)
         for (uint32_t at = declared->first; !declared->is_macro && at < declared->end; at++)

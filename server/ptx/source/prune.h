@@ -4,7 +4,7 @@
 
 #include "ptx/source/outline.h"
 
-// Keeps the kernels that `kernel` names (all if it is empty), other device code, and whatever those mention.
+// Keeps the kernels that `kernel` names (all if it is NULL), other device code, and whatever those mention.
 bool code_prune(code_text *text, code_outline *outline, const code_text *kernel, problem *fault);
 
 // Blanks the directives that would renumber the user's lines or hide the warnings about subscripts.

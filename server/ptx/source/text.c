@@ -1,15 +1,11 @@
 #include "ptx/source/text.h"
 
+#include "ptx/source/brackets.h"
+#include "ptx/source/pasted.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-// What editors, browsers and chat programs put in place of spaces and line ends.
-static const struct {
-    const char *found, *meant;
-} lookalikes[] = {{"\r\n", "\n"},  {"\r", "\n"},    {"\u00A0", " "}, {"\u2002", " "},
-                  {"\u2003", " "}, {"\u2007", " "}, {"\u2009", " "}, {"\u200B", " "},
-                  {"\u202F", " "}, {"\u3000", " "}, {"\uFEFF", ""}};
 
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -19,31 +15,14 @@ static bool is_continuation_byte(char c) {
     return ((unsigned char)c & 0xC0) == 0x80;
 }
 
-static void clean(const char *original, buffer *out) {
-    buffer_add(out, "", 0);
-    while (*original) {
-        size_t plain = strcspn(original, "\r\xC2\xE2\xE3\xEF"), i = 0;
-        buffer_add(out, original, plain);
-        original += plain;
-        while (i < COUNT_OF(lookalikes) && !starts_with(original, lookalikes[i].found))
-            i++;
-        if (i < COUNT_OF(lookalikes)) {
-            buffer_add_string(out, lookalikes[i].meant);
-            original += strlen(lookalikes[i].found);
-        } else if (*original) {
-            buffer_add(out, original++, 1);
-        }
-    }
-}
-
 static bool is_word_character(char c) {
     return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
 }
 
-// Steps over spaces, comments and joined lines, up to a token or the end of a line. It erases backticks, which
-// C++ has no use for, the language's name after a fence, and a notebook's lines such as `%%writefile a.cu`.
+// Steps over spaces, comments and joined lines, up to a token or the end of a line. It erases the marks of
+// Markdown and notebooks, and moves a backslash past the spaces that end its line, which nvcc overlooks.
 static char *skip_space(code_text *text, char *at) {
-    for (;;) {
+    for (size_t length;;) {
         if (starts_with(at, "\\\n")) {
             at += 2;
         } else if (starts_with(at, "//")) {
@@ -52,15 +31,13 @@ static char *skip_space(code_text *text, char *at) {
         } else if (starts_with(at, "/*")) {
             char *end = strstr(at + 2, "*/");
             at = end ? end + 2 : at + strlen(at);
-        } else if (*at == '`') {
-            size_t length = strspn(at, "`"), name = strspn(at + length, "CDPUAcdpuaxhlfet+ ");
-            length += length >= 3 && at[length + name] == '\n' ? name : 0;
+        } else if (*at == '\\' && at[1 + (length = strspn(at + 1, " \t"))] == '\n') {
+            *at = ' ';
+            at[length] = '\\';
+        } else if ((length = pasted_mark_length(at, at == text->text.data || at[-1] == '\n'))) {
+            if (starts_with(at, "```") || *at == '~')
+                text->fences[text->fences[0] != 0] = (uint32_t)(at + length - text->text.data);
             at = (char *)memset(at, ' ', length) + length;
-            if (length >= 3)
-                text->fences[text->fences[0] != 0] = (uint32_t)(at - text->text.data);
-        } else if (starts_with(at, "%%") && isalpha((unsigned char)at[2]) &&
-                   (at == text->text.data || at[-1] == '\n')) {
-            memset(at, ' ', strcspn(at, "\n"));
         } else if (*at != '\n' && isspace((unsigned char)*at)) {
             at++;
         } else {
@@ -135,25 +112,6 @@ static void scan(code_text *text) {
     }
 }
 
-// While a bracket is open, its partner is the open bracket around it.
-static void pair_brackets(code_text *text) {
-    code_token *tokens = text->code.at;
-    uint32_t end = text->code.count, open = end;
-    for (uint32_t i = 0; i <= end; i++) {
-        char c = text->text.data[tokens[i].start];
-        if (c == '(' || c == '[' || c == '{') {
-            tokens[i].partner = open;
-            open = i;
-        }
-        for (bool closes = c == ')' || c == ']' || c == '}'; open != end && (closes || i == end);
-             closes = false) {
-            uint32_t outer = tokens[open].partner;
-            tokens[open].partner = i;
-            open = outer;
-        }
-    }
-}
-
 static int compare_spelling(const char *text, const code_token *token, const char *spelling, size_t length) {
     if (token->length != length)
         return token->length < length ? -1 : 1;
@@ -192,7 +150,7 @@ static bool allocate_tokens(code_tokens *list, size_t text_length) {
 }
 
 bool code_text_read(code_text *text, const char *original, problem *fault) {
-    clean(original, &text->text);
+    pasted_clean(original, &text->text);
     if (text->text.failed)
         return problem_no_memory(fault);
     scan(text);
@@ -204,7 +162,7 @@ bool code_text_read(code_text *text, const char *original, problem *fault) {
         !allocate_tokens(&text->directives, text->text.length))
         return problem_no_memory(fault);
     scan(text);
-    pair_brackets(text);
+    code_brackets_pair(text);
     number_words(text);
     return true;
 }

@@ -35,8 +35,7 @@ typedef struct {
     uint32_t word_count; // one more than the highest `word`
 } code_text;
 
-// Drops what copying adds: a byte order mark, carriage returns, odd spaces, Markdown's fences and a notebook's
-// %% lines.
+// Drops what copying adds, as pasted.h has it.
 bool code_text_read(code_text *text, const char *original, problem *fault);
 void code_text_free(code_text *text);
 

@@ -16,9 +16,11 @@ typedef struct {
     code_outline outline; // of a source
     const compiler_parameter *parameters;
     size_t parameter_count;
-    uint64_t index_line; // 0 unless it is a formula
+    const char *before_index; // on its line
+    uint64_t index_line;      // 0 unless it is a formula
     buffer text;
-    buffer name; // `kernel` on one line
+    buffer name;       // `kernel` on one line
+    buffer expression; // the same with its namespace, for the compiler. Empty if it is a symbol
 } code_unit;
 
 typedef struct {

@@ -83,13 +83,6 @@ static bool read_globals(const code_unit *unit, compiled_code *result) {
     return true;
 }
 
-static bool has_word_with(const code_text *text, const char *part) {
-    for (uint32_t word = 1; word < text->word_count; word++)
-        if (memmem(text->text.data + text->words[word]->start, text->words[word]->length, part, strlen(part)))
-            return true;
-    return false;
-}
-
 bool compiler_variables_read(const code_unit *unit, compiled_code *result, problem *fault) {
     const code_text *text = &unit->body;
     code_text_render_bare(text, &result->text);
@@ -98,8 +91,10 @@ bool compiler_variables_read(const code_unit *unit, compiled_code *result, probl
         buffer_add_string(&result->text, is_open ? "\n" : "");
         code_text_render_bare(&unit->tail, &result->text);
     }
-    result->copies_to_symbols = has_word_with(text, "ToSymbol") || has_word_with(text, "GetSymbolAddress");
-    result->has_other_writers = unit->outline.kernel_marks > 1 || has_word_with(text, "__managed__");
+    // A comment counts too, since it may stand for host code that was not pasted.
+    result->copies_to_symbols =
+        strstr(text->text.data, "ToSymbol") || strstr(text->text.data, "GetSymbolAddress");
+    result->has_other_writers = unit->outline.kernel_marks > 1 || strstr(text->text.data, "__managed__");
     read_shared(text, text->code.at, result);
     read_shared(text, text->directives.at, result);
     return (read_globals(unit, result) && !result->text.failed && !result->variables.failed) ||
