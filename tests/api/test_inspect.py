@@ -49,7 +49,7 @@ def test_a_named_template_is_the_only_kernel(server):
 
 
 NAMESAKES = """struct Pair { int a, b; };
-template <class T, int N, bool B> __global__ void made(T *x) { __shared__ T t[N < 0 ? 1 : N]; t[B] = *x; *x = t[clock()]; }
+template <class T, int N, bool B> __global__ void made(T *x) { x[N] = x[B]; }
 template __global__ void made<unsigned char, 8, true>(unsigned char *);
 template __global__ void made<Pair, -2, false>(Pair *);
 template __global__ void made<int *, 4, true>(int **);

@@ -123,6 +123,7 @@ static void copying_changes_nothing(void **state) {
         "\n__global__\u00A0void k(int *x) {\n\u00A0\u00A0*x = 1;\n}",
         "%%writefile it's.cu\n__global__ void k(int *x) {\n  *x = 1;\n}\n",
         "\n\u200E__glo\u00ADbal__ vo\u200Bid k(int *x) {\n\u2004\u2004*x = 1;\n}\n\x1A",
+        "\n\033[01;32m__global__\033[m void k(int *x) {\n  *x = 1;\n}\n",
         "~~~cpp title=\"k.cu\"\n__global__ void k(int *x) {\n  *x = 1;\n}\n~~~",
         "```cuda\n__global__ void k(int *x) {\n  *x = 1;\n}\n```\n"};
     compiled_code clean = compile("\n__global__ void k(int *x) {\n  *x = 1;\n}\n", NULL);

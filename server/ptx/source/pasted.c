@@ -21,10 +21,18 @@ static bool is_in_range(const char *at, const char *first, const char *last) {
     return strnlen(at, length) == length && strncmp(at, first, length) >= 0 && strncmp(at, last, length) <= 0;
 }
 
+// A terminal's colours, which a highlighter's output keeps when it is saved.
+static size_t colour_length(const char *at) {
+    if (strncmp(at, "\x1B[", 2) != 0)
+        return 0;
+    size_t length = 2 + strspn(at + 2, "0123456789;");
+    return at[length] == 'm' || at[length] == 'K' ? length + 1 : 0;
+}
+
 void pasted_clean(const char *original, buffer *out) {
     buffer_add(out, "", 0);
     while (*original) {
-        size_t plain = strcspn(original, "\r\x1A\xC2\xE2\xE3\xEF"), i = 0;
+        size_t plain = strcspn(original, "\r\x1A\x1B\xC2\xE2\xE3\xEF"), i = 0;
         buffer_add(out, original, plain);
         original += plain;
         while (i < COUNT_OF(lookalikes) && !is_in_range(original, lookalikes[i].first, lookalikes[i].last))
@@ -32,6 +40,8 @@ void pasted_clean(const char *original, buffer *out) {
         if (i < COUNT_OF(lookalikes)) {
             buffer_add_string(out, lookalikes[i].meant);
             original += strlen(lookalikes[i].first);
+        } else if (colour_length(original)) {
+            original += colour_length(original);
         } else if (*original) {
             buffer_add(out, original++, 1);
         }

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 
-// Adds the text with plain line ends and spaces, and without the characters that have no width.
+// Adds the text with plain line ends and spaces, and without colours and the characters that have no width.
 void pasted_clean(const char *original, buffer *out);
 
 // Gives the length of the Markdown or notebook mark at `at`, or 0: backticks, a fence with its language, or a

@@ -139,7 +139,7 @@ unit_place code_unit_place(const code_unit *unit, uint64_t line, uint64_t column
         in_body.offset = code_text_offset(unit->body.text.data, line, MAX(column, 1));
         return in_body;
     }
-    uint64_t skipped = line == unit->index_line ? strlen(unit->before_index) : 0;
+    uint64_t skipped = line && line == unit->index_line ? strlen(unit->before_index) : 0;
     // The compiler notices that the code is unfinished only when it meets what follows.
     if (!unit->index_line || (unit->body.code.count && (!line || (skipped && column == 1))))
         return in_body;
