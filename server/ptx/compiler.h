@@ -31,16 +31,15 @@ typedef struct {
 typedef struct {
     buffer plain;     // unoptimised PTX with debug information
     buffer optimised; // PTX with lines; empty for a formula
+    buffer symbol;    // of the kernel in both
+    buffer text;      // the lines that the PTX counts, without comments, strings and what was left out
+    buffer variables; // an array of compiler_variable
 
-    buffer symbol; // of the kernel in both
     compiler_subscript subscripts[COMPILER_MOST_SUBSCRIPTS];
     uint32_t subscript_count;
     bool has_more_subscripts; // than fit
-
-    buffer text;            // the lines that the PTX counts, without comments, strings and what was left out
-    buffer variables;       // an array of compiler_variable
-    bool copies_to_symbols; // the host may set any variable
-    bool has_other_writers; // the text has another kernel, or managed memory
+    bool copies_to_symbols;   // the host may set any variable
+    bool has_other_writers;   // the text has another kernel, or managed memory
 } compiled_code;
 
 typedef struct {

@@ -89,7 +89,7 @@ static void add_kernels(const code_unit *unit, const char *ptx, problem *fault) 
         const char *name = kernels.all.items[listed].name;
         problem_add(fault, "%s%.*s", listed ? ", " : " The source has ", LOG_LONGEST_QUOTE, name);
         length += strlen(name);
-        has_dots |= strstr(name, "<...>") != NULL;
+        has_dots |= !kernels.all.items[listed].symbol && strstr(name, "<...>");
     }
     if (count)
         problem_add(fault, listed < count ? " and more." : ".");

@@ -67,7 +67,8 @@ static bool read_globals(const code_unit *unit, compiled_code *result) {
         return false;
     for (const code_token *token = text->code.at; token->kind != CODE_END; token++)
         is_named_by_host[token->word] |= token->blank;
-    for (const declaration *at = unit->outline.at; at < unit->outline.at + unit->outline.count; at++) {
+    for (uint32_t each = 0; each < unit->outline.count; each++) {
+        const declaration *at = &unit->outline.at[each];
         bool is_const = false;
         for (uint32_t i = at->first; at->is_kept && !at->is_macro && i < at->end;
              i = text->code.at[i].partner + 1) {
