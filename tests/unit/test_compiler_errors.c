@@ -148,6 +148,7 @@ static void what_came_along_with_the_code_is_named(void **state) {
     (void)state;
     static const mistake mistakes[] = {
         {"+" FILL, NULL, "/source", 1, 1, "a diff"},
+        {"x \\ `\n#a b c d e f g h", NULL, "/source", 1, 3, "line 1"}, // erasing the mark joins the lines
         {"> " FILL, NULL, "/source", 1, 1, "quotation"},
         {"cpp\nCopy code\n" FILL, NULL, "/source", 1, 1, "labels"},
         {"__global__ void k() {\\n}", NULL, "/source", 1, 22, "escaped twice"},

@@ -87,11 +87,20 @@ static const char *skip_token(const char *start, uint8_t *kind) {
     return at + (starts_with(at, "<<<") ? 3 : starts_with(at, "::") || starts_with(at, "->") ? 2 : 1);
 }
 
-// Only counts the tokens while their lists are NULL.
-static void scan(code_text *text) {
+// Takes the list's memory, even if it failed to grow.
+static bool finish_tokens(const code_text *text, buffer *list, code_tokens *tokens) {
+    const code_token end = {.start = (uint32_t)text->text.length, .partner = tokens->count, .kind = CODE_END};
+    buffer_add(list, &end, sizeof end);
+    tokens->at = (code_token *)list->data;
+    return !list->failed;
+}
+
+// It erases as it goes, so a second scan could find other tokens. It stops at one more than the most.
+static bool scan(code_text *text) {
     bool line_is_new = true, in_directive = false;
-    text->code.count = text->directives.count = 0;
-    for (char *at = skip_space(text, text->text.data); *at; at = skip_space(text, at)) {
+    buffer code = {0}, directives = {0};
+    for (char *at = skip_space(text, text->text.data);
+         *at && text->code.count + text->directives.count <= CODE_MOST_TOKENS; at = skip_space(text, at)) {
         if (*at == '\n') {
             line_is_new = true;
             in_directive = false;
@@ -104,12 +113,11 @@ static void scan(code_text *text) {
         at += token.length;
         in_directive |= token.begins_directive;
         line_is_new = false;
-        code_tokens *list = in_directive ? &text->directives : &text->code;
-        token.partner = list->count;
-        if (list->at)
-            list->at[list->count] = token;
-        list->count++;
+        token.partner = in_directive ? text->directives.count++ : text->code.count++;
+        buffer_add(in_directive ? &directives : &code, &token, sizeof token);
     }
+    bool has_code = finish_tokens(text, &code, &text->code);
+    return finish_tokens(text, &directives, &text->directives) && has_code;
 }
 
 static int compare_spelling(const char *text, const code_token *token, const char *spelling, size_t length) {
@@ -141,27 +149,16 @@ static void number_words(code_text *text) {
     }
 }
 
-static bool allocate_tokens(code_tokens *list, size_t text_length) {
-    list->at = calloc(list->count + 1, sizeof *list->at);
-    if (list->at)
-        list->at[list->count] =
-            (code_token){.start = (uint32_t)text_length, .partner = list->count, .kind = CODE_END};
-    return list->at != NULL;
-}
-
 bool code_text_read(code_text *text, const char *original, problem *fault) {
     pasted_clean(original, &text->text);
-    if (text->text.failed)
+    if (text->text.failed || !scan(text))
         return problem_no_memory(fault);
-    scan(text);
     if (text->code.count + text->directives.count > CODE_MOST_TOKENS)
         return problem_set(fault, PROBLEM_TOO_MUCH_WORK, "The code is too long. The limit is %d tokens.",
                            CODE_MOST_TOKENS);
     text->words = calloc(text->code.count + text->directives.count + 1, sizeof(code_token *));
-    if (!text->words || !allocate_tokens(&text->code, text->text.length) ||
-        !allocate_tokens(&text->directives, text->text.length))
+    if (!text->words)
         return problem_no_memory(fault);
-    scan(text);
     code_brackets_pair(text);
     number_words(text);
     return true;
