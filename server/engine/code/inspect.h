@@ -4,8 +4,8 @@
 
 #include "engine/architecture.h"
 #include "ptx/compiler.h"
-#include "ptx/compiler_report.h"
 #include "ptx/module.h"
+#include "ptx/source/report.h"
 
 // A special register of PTX, and where the machine code finds its value.
 typedef struct {
@@ -29,6 +29,7 @@ typedef struct {
     assembled_code compiled;
     ptx_module module;
     LIST(inspected_kernel) kernels;
+    LIST(const char *) templates; // of kernels, which nothing instantiates
 } inspection;
 
 // Runs within arena_try on the inspection's memory. `kernel` is NULL for all, and `target` is the name of
