@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/names.h"
+#include "help.h"
 #include "http/guard.h"
 
 #include <ctype.h>
@@ -12,19 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
-
-typedef struct flag flag;
-
-struct flag {
-    const char *name, *unit, *help;
-    const char *preset; // for the help, if the target does not show it
-    bool (*read)(const flag *self, const char *text, problem *fault);
-    void *target;
-    uint64_t highest;
-    const char *const *choices;
-};
-
-enum { OWN_FLAGS = 14, FLAG_COUNT = OWN_FLAGS + LIMIT_COUNT };
 
 static bool read_text(const flag *self, const char *text, problem *fault) {
     (void)fault;
@@ -105,8 +93,8 @@ static void list_flags(flag flags[FLAG_COUNT], options *chosen) {
          .target = &chosen->devices},
         {"contexts", "contexts", "pieces of work on each GPU at once", NULL, read_number, &chosen->contexts,
          .highest = 256},
-        {"threads", "threads", "threads for connections, and as many for computing", NULL, read_number,
-         &chosen->threads, .highest = 1024},
+        {"threads", "threads", "threads for connections, and as many for computing; one a core", NULL,
+         read_number, &chosen->threads, .highest = 1024, .follows_machine = true},
         {"timeout", "seconds", "how long a connection may stay silent, or fall behind --min-rate", NULL,
          read_number, &chosen->timeout_s, .highest = 86400},
         {"min-rate", "bytes", "what a client must send or read each second", NULL, read_number,
@@ -132,32 +120,9 @@ static void list_flags(flag flags[FLAG_COUNT], options *chosen) {
     for (int id = 0; id < LIMIT_COUNT; id++) {
         limit *each = &limits[id];
         flags[OWN_FLAGS + id] =
-            (flag){each->flag, each->unit, each->help, NULL, read_number, &each->value, each->highest, NULL};
+            (flag){each->flag,  each->unit,   each->help,    NULL,
+                   read_number, &each->value, each->highest, .follows_machine = id == LIMIT_HOST_MEMORY};
     }
-}
-
-// Turns max-body into MAX_BODY, after a prefix.
-static const char *shout(char out[64], const char *prefix, const char *name) {
-    snprintf(out, 64, "%s%s", prefix, name);
-    for (char *at = out; *at; at++)
-        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
-    return out;
-}
-
-static void print_help(const flag flags[FLAG_COUNT]) {
-    puts("Usage: gridlensd [FLAG]...\n"
-         "Serves CUDA thread ID tables and vector norms over HTTP, on the GPU where there is one.\n"
-         "Each flag is also the environment variable beside it. Sizes may end in K, M or G.\n");
-    for (const flag *each = flags; each < flags + FLAG_COUNT; each++) {
-        char unit[64], variable[64];
-        printf("  --%s %-*s %s\n      %s", each->name, 30 - (int)strlen(each->name),
-               shout(unit, "", each->unit), shout(variable, "GRIDLENS_", each->name), each->help);
-        if (each->preset)
-            printf(" (default %s)\n", each->preset);
-        else
-            printf(" (default %" PRIu64 ")\n", *(const uint64_t *)each->target);
-    }
-    puts("  --help\n  --version");
 }
 
 static bool apply(const flag *each, const char *text, const char *prefix, const char *source) {
@@ -183,7 +148,8 @@ static options_outcome refuse_argument(const flag flags[FLAG_COUNT], const char 
 
 // Notes each flag's text, and applies none yet, so that the help shows the true defaults.
 static options_outcome read_arguments(int argc, char **argv, const flag flags[FLAG_COUNT], const char **texts) {
-    struct option known[FLAG_COUNT + 3] = {[FLAG_COUNT] = {"help", no_argument, NULL, 'h'},
+    struct option known[FLAG_COUNT + 4] = {[FLAG_COUNT] = {"help", no_argument, NULL, 'h'},
+                                           {"man", no_argument, NULL, 'M'},
                                            {"version", no_argument, NULL, 'V'}};
     for (int i = 0; i < FLAG_COUNT; i++)
         known[i] = (struct option){flags[i].name, required_argument, NULL, 256 + i};
@@ -193,7 +159,9 @@ static options_outcome read_arguments(int argc, char **argv, const flag flags[FL
             continue;
         }
         if (found == 'h')
-            print_help(flags);
+            help_print(flags);
+        else if (found == 'M')
+            help_print_man(flags);
         else if (found == 'V')
             puts("gridlensd " GRIDLENS_VERSION);
         else
@@ -228,8 +196,8 @@ options_outcome options_read(int argc, char **argv, options *chosen) {
     const char *texts[FLAG_COUNT] = {0};
     options_outcome outcome = read_arguments(argc, argv, flags, texts);
     for (int i = 0; outcome == OPTIONS_RUN && i < FLAG_COUNT; i++) {
-        char variable[64];
-        const char *inherited = getenv(shout(variable, "GRIDLENS_", flags[i].name));
+        char variable[FLAG_WORD_BYTES];
+        const char *inherited = getenv(flag_variable(variable, &flags[i]));
         if (texts[i] ? !apply(&flags[i], texts[i], "--", flags[i].name)
                      : inherited && *inherited && !apply(&flags[i], inherited, "", variable))
             outcome = OPTIONS_BAD;
