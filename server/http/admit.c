@@ -72,6 +72,11 @@ static bool identify(const site *served, const char *authorization, const char *
     share *user = authorization ? tokens_find_user(authorization) : NULL;
     if (user)
         head->user = user;
+    else if (!tokens_exist())
+        problem_set(
+            fault, PROBLEM_UNAUTHORIZED,
+            "This server's token file is empty, so it lets nobody in. Whoever runs it can add a user with "
+            "\"gridlensd --tokens FILE --new-token NAME\", and then reload it.");
     else
         problem_set(fault, PROBLEM_UNAUTHORIZED,
                     "%s Send \"Authorization: Bearer TOKEN\", with a token from whoever runs the server.",

@@ -126,6 +126,13 @@ bool tokens_load_copy(void) {
     return tokens_load(path);
 }
 
+bool tokens_exist(void) {
+    pthread_rwlock_rdlock(&lock);
+    bool exist = in_force.length > 0;
+    pthread_rwlock_unlock(&lock);
+    return exist;
+}
+
 static bool hash_of(const char *text, unsigned char hash[HASH_BYTES]) {
     return gnutls_hash_fast(GNUTLS_DIG_SHA256, text, strcspn(text, SPACES), hash) == 0;
 }

@@ -15,6 +15,9 @@ bool tokens_open_copy(void);
 bool tokens_load(const char *path);
 bool tokens_load_copy(void);
 
+// Whether any token is in force. Any thread may call it.
+bool tokens_exist(void);
+
 // Gives the user whose token an Authorization header holds, or NULL. Any thread may call it.
 share *tokens_find_user(const char *authorization);
 

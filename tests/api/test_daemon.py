@@ -64,6 +64,18 @@ def test_a_bad_start_says_why(flags, words):
     assert result.returncode in (1, 2) and words in result.stderr
 
 
+def test_a_server_without_tokens_yet_says_how_to_add_one(tmp_path):
+    (tmp_path / "tokens").write_text("# nobody\n")
+    with running("--devices", "none", "--tokens", tmp_path / "tokens") as server:
+        assert "--new-token" in server.call("/v1/devices").problem(401, "unauthorized")["detail"]
+        server.token = run("--tokens", tmp_path / "tokens", "--new-token", "ada").stdout.strip()
+        server.process.send_signal(signal.SIGHUP)
+        server.logged("reloaded the tokens")
+        assert (
+            "--new-token" not in server.as_user("wrong").call("/v1/devices").problem(401, "unauthorized")["detail"]
+        )
+
+
 def test_a_taken_port_is_named(server):
     result = run("--listen", server.url.removeprefix("http://"))
     assert result.returncode == 1 and "already in use" in result.stderr
