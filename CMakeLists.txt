@@ -4,14 +4,17 @@ set(chosen_architectures "${CMAKE_CUDA_ARCHITECTURES}")
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build")
 project(gridlens VERSION 0.1.0 LANGUAGES C CXX CUDA)
 
-# Code for each GPU generation from Turing on, and PTX for later ones, so that one binary runs anywhere.
+# Code for each GPU generation from Turing on. Tegra chips do not take other chips' code, so the driver compiles the
+# PTX of 80 for sm_87 and sm_88, and that of 90 for sm_110 and for generations to come.
+set(GRIDLENS_ALL_ARCHITECTURES "75-real;80;90;100-real;120-real" CACHE INTERNAL "")
 if(NOT chosen_architectures)
-    set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90;100-real;120-real" CACHE STRING "GPU generations to build for" FORCE)
+    set(CMAKE_CUDA_ARCHITECTURES "${GRIDLENS_ALL_ARCHITECTURES}" CACHE STRING "GPU generations to build for" FORCE)
 endif()
 
 option(GRIDLENS_TESTS "Build the tests" OFF)
 option(GRIDLENS_BENCH "Build the benchmarks and their peers" OFF)
 option(GRIDLENS_WERROR "Treat warnings as errors" OFF)
+option(GRIDLENS_INSTALL_HEADERS "Install a copy of the CUDA Toolkit's device headers" ON)
 set(GRIDLENS_SANITIZE "" CACHE STRING "Sanitizers for the host code, such as address,undefined")
 
 set(CMAKE_C_STANDARD 11)
@@ -45,9 +48,14 @@ if(GRIDLENS_SANITIZE)
     add_link_options(-fsanitize=${GRIDLENS_SANITIZE})
 endif()
 
+set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(installed_headers cuda/include) # from the folder of gridlens-compiler
+
 add_subdirectory(cuda)
 add_subdirectory(server)
 add_subdirectory(clients/cli)
+add_subdirectory(deploy)
 if(GRIDLENS_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Installs what is missing for building, testing, fuzzing, linting, benchmarking or validating deploy/, on Debian 12
-# and Ubuntu 24.04.
-# Usage: dependencies.sh build|test|fuzz|lint|bench|deploy   or   dependencies.sh nvcc   (prints the compiler's path)
+# Installs what is missing for a job, on Debian 12 and Ubuntu 24.04.
+# Usage: dependencies.sh build|package|test|microhttpd|clean-tree|fuzz|lint|bench|deploy
+#    or: dependencies.sh nvcc   (prints the compiler's path)
 #
 # System packages come from apt. Anything from conda-forge goes into .deps/ in the checkout.
 set -euo pipefail
@@ -106,6 +106,17 @@ install_browser() {
     if grep -qx ID=debian /etc/os-release; then install_packages chromium chromium-driver; fi
 }
 
+install_packagers() {
+    install_packages dpkg-dev file python3-build python3-setuptools python3-venv python3-wheel
+}
+
+# Only one test needs it, and that is skipped without it.
+install_cuobjdump() {
+    if ! command -v cuobjdump >/dev/null && conda_client >/dev/null; then
+        install_environment cuobjdump "cuda-version=$cuda_version" cuda-cuobjdump
+    fi
+}
+
 case ${1:-} in
 nvcc) find_nvcc || fail "there is no CUDA compiler of version $oldest_cuda or later with NVRTC." ;;
 build)
@@ -114,11 +125,16 @@ build)
     install_packages libcurl4-openssl-dev libcsv-dev libjs-codemirror # for the command line and the explorer
     install_cuda
     ;;
+package) install_packagers ;;
 test)
     install_packages curl haproxy libcmocka-dev openssl python3-numpy python3-pytest
     install_packages groff-base python3-jsonschema python3-pandas python3-selenium python3-urllib3 # for the clients
     install_browser
+    install_packagers
+    install_cuobjdump
     ;;
+microhttpd) install_environment microhttpd libmicrohttpd=1.0 ;;
+clean-tree) install_packages debootstrap git lintian systemd-container ;;
 fuzz) install_packages clang-14 libclang-rt-14-dev ;;
 lint)
     install_packages clang-format-14 clang-tidy-14 git mypy shellcheck
@@ -138,5 +154,5 @@ deploy)
     unpack_promtool
     install_environment kubernetes etcd kubernetes-client kubernetes-server
     ;;
-*) fail "usage: dependencies.sh build|test|fuzz|lint|bench|deploy|nvcc" ;;
+*) fail "usage: dependencies.sh build|package|test|microhttpd|clean-tree|fuzz|lint|bench|deploy|nvcc" ;;
 esac

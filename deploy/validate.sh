@@ -33,7 +33,7 @@ haproxy -c -f deploy/haproxy.cfg
 
 echo "systemd"
 sed "s|/usr/local/bin|$PWD/build|" deploy/gridlens.service >"$scratch/gridlens.service"
-complaints=$(systemd-analyze verify "$scratch/gridlens.service" 2>&1)
+complaints=$(systemd-analyze verify --man=no "$scratch/gridlens.service" 2>&1)
 if grep gridlens <<<"$complaints"; then exit 1; fi
 systemd-analyze security --offline=true --threshold=25 "$scratch/gridlens.service" | tail -n 1
 

@@ -12,7 +12,7 @@ list(JOIN CUDAToolkit_INCLUDE_DIRS ":" folders)
 file(GLOB embedded CONFIGURE_DEPENDS headers/*.inc ${PROJECT_SOURCE_DIR}/cuda/core/*.h ${PROJECT_SOURCE_DIR}/cuda/sweep/*.cuh)
 set_source_files_properties(headers.c PROPERTIES OBJECT_DEPENDS "${embedded}")
 target_compile_definitions(gridlens-compiler PRIVATE
-    GRIDLENS_TOOLKIT_FOLDERS="${folders}" GRIDLENS_ROOT="${PROJECT_SOURCE_DIR}")
+    GRIDLENS_INSTALLED_HEADERS="${installed_headers}" GRIDLENS_TOOLKIT_FOLDERS="${folders}" GRIDLENS_ROOT="${PROJECT_SOURCE_DIR}")
 
 # Sanitizers cannot run under its caps and filter. RPATH, unlike RUNPATH, also serves NVRTC's own dlopen.
 target_compile_options(gridlens-compiler PRIVATE -fno-sanitize=all)

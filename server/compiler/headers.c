@@ -1,5 +1,6 @@
 #include "compiler/headers.h"
 
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,27 @@ static void add_folder(header_set *headers, const char *parent, const char *name
     headers->folder_count++;
 }
 
+static void add_toolkit(header_set *headers, const char *root, const char *folder) {
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/%s", root, folder) >= (int)sizeof path)
+        return;
+    add_folder(headers, path, ".");
+    add_folder(headers, path, "cccl");
+}
+
+// Takes the first that exists: the copy installed with this program, the build's toolkit, or CUDA_HOME.
+static void find_toolkit(header_set *headers) {
+    char program[PATH_MAX];
+    if (realpath("/proc/self/exe", program))
+        add_toolkit(headers, dirname(program), GRIDLENS_INSTALLED_HEADERS);
+    static char built_with[] = GRIDLENS_TOOLKIT_FOLDERS;
+    for (char *rest = headers->folder_count ? NULL : built_with; rest;)
+        add_toolkit(headers, "", strsep(&rest, ":"));
+    const char *home = getenv("CUDA_HOME");
+    if (headers->folder_count == 0 && home)
+        add_toolkit(headers, home, "include");
+}
+
 void headers_find(header_set *headers) {
 #define ADD(symbol, name, file) add_built_in(headers, name, embedded_##symbol);
     USERS_HEADERS(ADD)
@@ -90,15 +112,5 @@ void headers_find(header_set *headers) {
         add_built_in(headers, strsep(&rest, " "), "\n");
     headers->users_count = headers->count;
     OWN_HEADERS(ADD)
-    static char toolkit[] = GRIDLENS_TOOLKIT_FOLDERS;
-    for (char *rest = toolkit; rest;) {
-        const char *folder = strsep(&rest, ":");
-        add_folder(headers, folder, ".");
-        add_folder(headers, folder, "cccl");
-    }
-    const char *home = getenv("CUDA_HOME");
-    if (headers->folder_count == 0 && home) {
-        add_folder(headers, home, "include");
-        add_folder(headers, home, "include/cccl");
-    }
+    find_toolkit(headers);
 }
