@@ -38,6 +38,7 @@ add_compile_options(
     "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
     "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wconversion;-fstack-protector-strong>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--threads=0;-lineinfo;-Xfatbin=-compress-all;-Xcompiler=-Wall,-Wextra>")
+add_link_options(LINKER:-z,relro,-z,now)
 add_compile_definitions(_GNU_SOURCE GRIDLENS_VERSION="${PROJECT_VERSION}")
 if(GRIDLENS_WERROR)
     add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")

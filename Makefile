@@ -16,9 +16,9 @@ MICROHTTPD_TESTS := $(patsubst %,tests/api/test_%.py,http daemon tokens fairness
 TRIALS = PYTHONPATH=tests/api $(PYTHON) -m trials
 CLIENT_TESTS_OF_C := tests/clients -k '(test_cli or test_openapi) and not the_cases'
 
-# $(call compile,FOLDER,CMAKE OPTIONS)
+# $(call compile,FOLDER,CMAKE OPTIONS,BUILD OPTIONS)
 compile = cmake -S . -B $(1) --log-level=WARNING -DCMAKE_CUDA_COMPILER="$$($(DEPENDENCIES) nvcc)" $(2) && \
-	cmake --build $(1) --parallel "$$(nproc)"
+	cmake --build $(1) --parallel "$$(nproc)" $(3)
 
 # $(call check,FOLDER,CLIENTS' TESTS)
 check = for program in $(1)/test_*; do $$program || exit 1; done; \
@@ -47,7 +47,9 @@ package: build wheel
 
 wheel:
 	@$(DEPENDENCIES) package
-	$(PYTHON) -m build --no-isolation --outdir build/packages clients/python >/dev/null
+	@mkdir -p build
+	PYTHONWARNINGS=ignore $(PYTHON) -m build --no-isolation --outdir build/packages clients/python >build/wheel.log
+	@tail -n 1 build/wheel.log
 
 build-tests:
 	@$(DEPENDENCIES) build
@@ -67,7 +69,8 @@ test-gpu: build-tests
 # The tests of the HTTP layer, on a build against libmicrohttpd 1.0.
 test-microhttpd:
 	@for part in build test microhttpd; do $(DEPENDENCIES) $$part || exit 1; done
-	@$(call compile,build-microhttpd,$(CHECKED) -DGRIDLENS_WERROR=ON -DCMAKE_PREFIX_PATH="$(CURDIR)/.deps/microhttpd")
+	@$(call compile,build-microhttpd,$(CHECKED) -DGRIDLENS_WERROR=ON -DCMAKE_PREFIX_PATH="$(CURDIR)/.deps/microhttpd", \
+		--target gridlensd gridlensd-faulty)
 	ldd build-microhttpd/gridlensd | grep -F .deps/microhttpd/lib/libmicrohttpd
 	GRIDLENSD=build-microhttpd/gridlensd $(PYTHON) -m pytest -q $(MICROHTTPD_TESTS)
 

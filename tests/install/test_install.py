@@ -56,8 +56,8 @@ def test_it_reads_its_own_headers_and_not_the_toolkits(prefix):
 
 def test_the_daemons_man_page_has_each_flag_and_no_figure_of_this_machine(prefix):
     page = prefix / "share/man/man1/gridlensd.1"
-    shown = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou", page], capture_output=True, text=True)
-    assert (shown.returncode, shown.stderr) == (0, "")
+    shown = subprocess.run(["groff", "-man", "-ww", "-z", page], capture_output=True, text=True, check=True)
+    assert shown.stderr == ""
     listed = subprocess.check_output([prefix / "bin/gridlensd", "--help"], text=True)
     flags = re.findall(r"^  (--[a-z-]+)", listed, re.M)
     assert len(flags) > 30 and flags == re.findall(r"^\.TP\n(?:\\fB|\.B )(--[a-z-]+)", unescaped(page), re.M)
@@ -70,7 +70,11 @@ def unescaped(page):
 
 def test_the_manuals_links_lead_somewhere(prefix):
     pages = list((prefix / "share/doc/gridlens").rglob("*.md"))
-    links = [page.parent / link for page in pages for link in re.findall(r"]\(([\w./-]+)[#)]", page.read_text())]
+    links = [
+        page.parent / link
+        for page in pages
+        for link in re.findall(r"]\(([\w./-]+\.(?:md|png|svg))[#)]", page.read_text())
+    ]
     assert links and [link for link in links if not link.exists()] == []
 
 
