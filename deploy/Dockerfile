@@ -2,21 +2,22 @@
 FROM nvidia/cuda:13.0.0-devel-ubuntu24.04 AS build
 WORKDIR /source
 COPY deploy/dependencies.sh deploy/
-RUN deploy/dependencies.sh build
-COPY CMakeLists.txt Makefile ./
+RUN deploy/dependencies.sh build && deploy/dependencies.sh package
+COPY CHANGELOG.md CMakeLists.txt Makefile README.md ./
 COPY api api
 COPY clients clients
 COPY cuda cuda
+COPY deploy deploy
+COPY docs docs
 COPY server server
-RUN make build
+RUN make package
 
+# The package brings NVRTC and the toolkit's headers with it.
 FROM nvidia/cuda:13.0.0-base-ubuntu24.04
-# Users' code is compiled with NVRTC, against the toolkit's headers.
-RUN apt-get update \
-    && apt-get install -y --no-install-recommends cuda-cccl-13-0 cuda-crt-13-0 cuda-cudart-dev-13-0 cuda-nvrtc-13-0 \
-        curl libjansson4 libmicrohttpd12t64 libseccomp2 \
-    && rm -rf /var/lib/apt/lists/*
-COPY --from=build /source/build/gridlensd /source/build/gridlens-compiler /usr/local/bin/
+RUN --mount=from=build,source=/source/build/packages,target=/packages \
+    apt-get update \
+    && apt-get install -y --no-install-recommends /packages/gridlens_*.deb curl \
+    && rm -rf /var/lib/apt/lists/* /etc/gridlens/*
 USER 10001:10001
 ENV GRIDLENS_LISTEN=0.0.0.0:8470 GRIDLENS_TOKENS=/etc/gridlens/tokens
 EXPOSE 8470
