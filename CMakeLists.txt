@@ -1,4 +1,5 @@
-cmake_minimum_required(VERSION 3.25)
+# With a minimum of 3.25, FindCUDAToolkit in CMake 3.25.1, which Debian 12 has, fails on toolkits without nvToolsExt.
+cmake_minimum_required(VERSION 3.24...3.25)
 
 set(chosen_architectures "${CMAKE_CUDA_ARCHITECTURES}")
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build")
