@@ -13,7 +13,7 @@ foreach(name libnvrtc.so.${CUDAToolkit_VERSION_MAJOR} ${builtins})
 endforeach()
 
 # What device code can include. The same folders often hold cuDNN, NCCL and other libraries for the host.
-set(device_headers cccl cub cuda nv thrust crt cooperative_groups* cuda_* cuComplex.h cuda.h curand* mma.h
+set(device_headers cccl cub cuda nv thrust crt cooperative_groups* cuda_* cuComplex.h cuda.h cudart_platform.h curand* mma.h
     builtin_types.h channel_descriptor.h common_functions.h device_* driver_* host_* library_types.h math_* nvfunctional
     sm_* surface_* texture_* vector_*)
 if(GRIDLENS_INSTALL_HEADERS)
