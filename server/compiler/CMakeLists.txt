@@ -8,11 +8,13 @@ target_include_directories(gridlens-compiler SYSTEM PRIVATE ${CUDAToolkit_INCLUD
 # The library's path, because the CUDA::nvrtc target can bring the driver with it.
 target_link_libraries(gridlens-compiler PRIVATE ${CUDA_nvrtc_LIBRARY} PkgConfig::SECCOMP)
 
+string(REPLACE aarch64 sbsa processor ${CMAKE_SYSTEM_PROCESSOR}) # as the toolkit names it
 list(JOIN CUDAToolkit_INCLUDE_DIRS ":" folders)
 file(GLOB embedded CONFIGURE_DEPENDS headers/*.inc ${PROJECT_SOURCE_DIR}/cuda/core/*.h ${PROJECT_SOURCE_DIR}/cuda/sweep/*.cuh)
 set_source_files_properties(headers.c PROPERTIES OBJECT_DEPENDS "${embedded}")
 target_compile_definitions(gridlens-compiler PRIVATE
-    GRIDLENS_INSTALLED_HEADERS="${installed_headers}" GRIDLENS_TOOLKIT_FOLDERS="${folders}" GRIDLENS_ROOT="${PROJECT_SOURCE_DIR}")
+    GRIDLENS_INSTALLED_HEADERS="${installed_headers}" GRIDLENS_TOOLKIT_FOLDERS="${folders}"
+    GRIDLENS_TOOLKIT_TARGET="targets/${processor}-linux" GRIDLENS_ROOT="${PROJECT_SOURCE_DIR}")
 
 # Sanitizers cannot run under its caps and filter. RPATH, unlike RUNPATH, also serves NVRTC's own dlopen.
 target_compile_options(gridlens-compiler PRIVATE -fno-sanitize=all)

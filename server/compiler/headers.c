@@ -102,6 +102,8 @@ static void find_toolkit(header_set *headers) {
         add_toolkit(headers, "", strsep(&rest, ":"));
     const char *home = getenv("CUDA_HOME");
     if (headers->folder_count == 0 && home)
+        add_toolkit(headers, home, GRIDLENS_TOOLKIT_TARGET "/include"); // in a conda environment, only here
+    if (headers->folder_count == 0 && home)
         add_toolkit(headers, home, "include");
 }
 

@@ -62,11 +62,22 @@ leftovers() {
     find /usr /etc /var/lib /run -ipath '*gridlens*' -not -path '/var/lib/dpkg/*' -not -path '/run/host/*' "$@"
 }
 
+# As with a package without headers, and a conda environment that has them.
+use_headers_of_cuda_home() {
+    local own=/usr/lib/gridlens/cuda/include target
+    target=/opt/conda/targets/$(uname -m | sed s/aarch64/sbsa/)-linux
+    mkdir -p /opt/conda/include "$target"
+    mv $own "$target"
+    CUDA_HOME=/opt/conda as_nobody /checks/use.sh gridlensd
+    mv "$target/include" $own
+}
+
 step_deb() {
     apt_get install /packages/*.deb curl
     test -z "$(dpkg --verify gridlens)"
     test -s /usr/share/man/man1/gridlensd.1.gz
     as_nobody /checks/use.sh gridlensd
+    use_headers_of_cuda_home
     use_wheel
 
     [ "$(stat -c '%a %U:%G' $tokens)" = "640 root:gridlens" ]
