@@ -84,7 +84,7 @@ lint:
 	mypy --strict cuda/core/generate_powers.py
 	.deps/lint-clients/bin/mypy --strict clients/python/gridlens
 	cd clients/web && export PATH="$(CURDIR)/.deps/lint-clients/bin:$$PATH" && npm ci --silent --ignore-scripts && npm run lint
-	$(FILES) '*.sh' 'deploy/debian/p*' .ci/run | xargs shellcheck
+	$(FILES) '*.sh' 'deploy/debian/*inst' 'deploy/debian/*rm' .ci/run | xargs shellcheck
 
 # `make bench PARTS="peers memory"` runs some of it.
 bench:

@@ -50,14 +50,9 @@ use_wheel() {
     apt_get install python3-venv python3-numpy python3-urllib3
     python3 -m venv --system-site-packages /opt/venv
     /opt/venv/bin/pip install -q --no-index /packages/*.whl
-    gridlensd --listen 127.0.0.1:0 2>/daemon.log &
-    until GRIDLENS_URL=$(grep -oP 'listening on \K\S+' /daemon.log); do kill -0 $! && sleep 0.2; done
-    GRIDLENS_URL=$GRIDLENS_URL /opt/venv/bin/python /checks/use.py
-    kill $!
-    wait $!
+    CLIENT_PYTHON=/opt/venv/bin/python as_nobody /checks/use.sh gridlensd
 }
 
-# What dpkg does not count as a package's is left behind by a script.
 leftovers() {
     find /usr /etc /var/lib /run -ipath '*gridlens*' -not -path '/var/lib/dpkg/*' -not -path '/run/host/*' "$@"
 }
@@ -139,11 +134,11 @@ step_service() {
     dpkg --install /packages/*.deb
     await_service
     [ "$(systemctl show --value --property=MainPID gridlens)" != "$before" ]
-    gridlens devices
+    gridlens devices >/dev/null
 
     dpkg --remove gridlens
     service_is inactive
-    [ "$(pgrep --count --uid gridlens)" = 0 ]
+    [ -z "$(pgrep --uid gridlens || true)" ]
     dpkg --purge gridlens
     [ -z "$(leftovers)" ]
     touch /service.passed

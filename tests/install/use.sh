@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Uses a server as a newcomer would: the main job, kernels that need the toolkit's headers, and the explorer.
-# It needs only curl, and gridlens on the PATH.
+# It needs only curl, and gridlens on the PATH. CLIENT_PYTHON may name the Python of a venv with the wheel.
 # Usage: use.sh              uses the server in GRIDLENS_URL, with GRIDLENS_TOKEN
 #    or: use.sh COMMAND...   starts a server with the command, uses it, and stops it
 set -euo pipefail
@@ -27,7 +27,7 @@ expect() {
         printf 'Expected "%s" from %s, but got:\n%s\n' "$1" "${*:2}" "${output:0:2000}" >&2
         exit 1
     fi
-    echo "ok: ${*:2}"
+    echo "ok: $1 from ${*:2:3}"
 }
 
 call() {
@@ -52,3 +52,4 @@ expect_collision cub/cub.cuh 'threadIdx.x + cub::BlockReduce<float, 32>().Sum(1.
 expect 'assets/main.js' call /
 expect 'import ' call /assets/main.js
 expect 'function CodeMirror(' call /assets/codemirror/lib/codemirror.js
+if [ -n "${CLIENT_PYTHON:-}" ]; then "$CLIENT_PYTHON" "$(dirname "$0")/use.py"; fi
