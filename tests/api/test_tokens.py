@@ -77,7 +77,8 @@ def test_a_listed_site_may_ask_to_send_a_token_and_read_the_refusal(ada):
 def test_a_preflight_is_no_way_round_the_rules_of_framing(ada):
     headers = ["Origin: https://a.example", "Transfer-Encoding: gzip"]
     reply = ada.as_user(None).call("/v1/norm", headers=headers, curl=["-X", "OPTIONS"])
-    assert reply.problem(400, "malformed_request") and reply.headers["connection"] == "close"
+    assert reply.status == 501 or reply.problem(400, "malformed_request")  # libmicrohttpd 1.0 refuses it itself
+    assert reply.headers["connection"] == "close"
 
 
 def test_a_hangup_reloads_the_file_unless_it_is_broken():
