@@ -60,6 +60,22 @@ def test_values_are_followed(server, kernel):
     assert pick(reply["buffers"]["out"], "accesses", "gaps") == (6, 0)
 
 
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [
+        ("k", 422),
+        ("Pair", 422),
+        ("ns", 422),
+        ("kernel_abcd<2>", 422),
+        ("kernel_abcd", 200),
+        ("ns::kernel_abcd<1>", 200),
+    ],
+)
+def test_a_kernel_is_found_only_by_its_whole_name(server, name, status):
+    ptx = ".version 8.0 .target sm_75 .address_size 64 .entry _ZN2ns11kernel_abcdILi1EEEvP4Pair() { ret; }"
+    assert server.call("/v1/check", {"grid": 1, "block": 1, "ptx": ptx, "kernel": name}).status == status
+
+
 def test_a_fault_has_its_line_and_witness(server):
     reply = gather(server, {"dtype": "int32", "values": [7, 8, 2, 5, 1, -3]})
     witness = [{"block": [1, 0, 0], "thread": [1, 0, 0]}]

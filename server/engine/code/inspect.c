@@ -107,7 +107,7 @@ static uint64_t most_threads_of(const ptx_function *kernel) {
 
 static void add_kernel(inspector *job, const kernel_reports *reports, const char *name, const char *symbol) {
     inspection *result = job->result;
-    const ptx_function *function = kernels_find(&result->module, symbol, result->memory.fault);
+    const ptx_function *function = kernels_find(&result->memory, &result->module, symbol);
     if (!function)
         arena_refuse(&result->memory);
     job->kernel = (inspected_kernel){name, symbol, compiler_report_find(&result->memory, reports, symbol),

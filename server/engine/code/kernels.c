@@ -1,24 +1,30 @@
 #include "engine/code/kernels.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "ptx/mangling.h"
 
-static bool is_named(const char *symbol, const char *name) {
-    char mangled[256];
-    snprintf(mangled, sizeof mangled, "%zu%s", strlen(name), name);
-    return strncmp(symbol, "_Z", 2) == 0 && strstr(symbol, mangled);
+#include <inttypes.h>
+
+// The name may leave out the namespace and a template's arguments.
+static bool is_named(arena *memory, const char *symbol, const char *name) {
+    mangled_function parts = mangling_read_function(memory, symbol);
+    name += strncmp(name, parts.scope, strlen(parts.scope)) == 0 ? strlen(parts.scope) : 0;
+    size_t length = strlen(parts.name);
+    return strncmp(name, parts.name, length) == 0 &&
+           (!name[length] || (parts.arguments && strcmp(name + length, parts.arguments) == 0));
 }
 
-const ptx_function *kernels_find(const ptx_module *module, const char *name, problem *fault) {
+const ptx_function *kernels_find(arena *memory, const ptx_module *module, const char *name) {
+    problem *fault = memory->fault;
     const ptx_function *found = NULL;
     unsigned matches = 0, kernels = 0;
+    LIST_EACH(function, module->functions)
+    if (function->is_kernel && function->has_body && name && strcmp(function->symbol, name) == 0)
+        return function;
     LIST_EACH(function, module->functions) {
         if (!function->is_kernel || !function->has_body)
             continue;
         kernels++;
-        if (name && strcmp(function->symbol, name) == 0)
-            return function;
-        if (!name || is_named(function->symbol, name)) {
+        if (!name || is_named(memory, function->symbol, name)) {
             found = function;
             matches++;
         }

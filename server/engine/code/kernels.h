@@ -4,8 +4,9 @@
 
 #include "ptx/program.h"
 
-// By its symbol, or by the plain name within a mangled one. With no name, the only one. NULL on a fault.
-const ptx_function *kernels_find(const ptx_module *module, const char *name, problem *fault);
+// By its symbol, or by its name in C++. With no name, the only one. NULL, with the arena's fault, if there is
+// none.
+const ptx_function *kernels_find(arena *memory, const ptx_module *module, const char *name);
 
 bool kernels_check_launch(const ptx_function *kernel, const layout *launch, problem *fault);
 

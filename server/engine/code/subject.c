@@ -131,7 +131,7 @@ static void read_compiled(subject *about, double started) {
         require(about, ptx_read(&loaded->modules[kind], texts[kind]->data, texts[kind]->length,
                                 COMPILER_SOURCE_NAME, about->memory.fault));
         loaded->kernels[kind] =
-            kernels_find(&loaded->modules[kind], loaded->compiled.symbol.data, about->memory.fault);
+            kernels_find(&about->memory, &loaded->modules[kind], loaded->compiled.symbol.data);
         require(about, loaded->kernels[kind]);
         buffer_free(texts[kind]);
     }
@@ -176,7 +176,7 @@ void subject_load_ptx(subject *about, const char *text, const char *name) {
         buffer_free(&clean);
         if (!is_read && fault->code == PROBLEM_COMPILE_ERROR)
             strcpy(fault->pointer, "/ptx");
-        require(about, is_read && (about->loaded->kernels[PLAIN] = kernels_find(module, name, fault)));
+        require(about, is_read && (about->loaded->kernels[PLAIN] = kernels_find(&about->memory, module, name)));
         keep_loaded(about, started);
     }
     finish_loading(about, false);
