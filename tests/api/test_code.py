@@ -199,3 +199,9 @@ def test_a_table_past_the_row_limit_is_refused_and_comes_in_pages():
             assert "--max-rows" in server.call("/v1/map", subject).problem(422, "too_much_work")["detail"]
             page = ask(server, "/v1/map", subject, offset=len(rows) - 20).json["columns"]
             assert page == columns_of(rows[-20:], page)
+
+
+def test_a_formula_that_leaves_its_own_array_is_told_which(server):
+    request = {"grid": 1, "block": 3, "code": "int table[2] = {1, 0};", "index": "table[threadIdx.x]"}
+    messages = [found["message"] for found in server.call("/v1/check", request).json["findings"]]
+    assert any("reads table[2]" in message and "table has 2 elements" in message for message in messages), messages

@@ -31,13 +31,15 @@ static const char *thread_name(const writer *w, unsigned which) {
                who.thread.x, who.thread.y, who.thread.z, who.block.x, who.block.y, who.block.z);
 }
 
-static bool is_kernel(const writer *w) {
-    return w->about->kind == SUBJECT_KERNEL;
+// Rather than the index of a scheme or a formula, which is its first buffer.
+static bool is_of_array(const writer *w) {
+    const program_buffer *memory = w->found->memory;
+    return w->about->kind == SUBJECT_KERNEL || (memory && memory != w->about->code->buffers.items);
 }
 
 static const char *place(const writer *w) {
     const finding *found = w->found;
-    if (!is_kernel(w))
+    if (!is_of_array(w))
         return SAY("index %" PRId64, found->index);
     return found->memory->counts_bytes ? SAY("byte %" PRId64 " of %s", found->index, found->buffer_name)
                                        : SAY("%s[%" PRId64 "]", found->buffer_name, found->index);
@@ -60,10 +62,10 @@ static const char *units(const writer *w, uint64_t count) {
 static const char *deed(const writer *w, unsigned which, const char *what) {
     static const char *const verbs[] = {"read", "write", "update"};
     const program_site *site = w->found->sites[which];
-    const char *verb = !is_kernel(w) ? "get" : verbs[site->access.kind];
+    const char *verb = !is_of_array(w) ? "get" : verbs[site->access.kind];
     bool is_sure = w->found->is_certain || site->is_sure;
     return SAY("%s %s%s%s %s%s", thread_name(w, which), is_sure ? "" : "may ", verb, is_sure ? "s" : "", what,
-               is_kernel(w) ? on_line(w, site->line) : "");
+               is_of_array(w) ? on_line(w, site->line) : "");
 }
 
 static const char *source_of(const writer *w, program_reason reason) {
@@ -96,7 +98,7 @@ static const char *out_of_bounds(const writer *w) {
         return SAY("a constant offset%s %s outside %s, which has %s. Check it against the size; subscripts "
                    "start at 0.",
                    line, found->is_certain ? "is" : "seems to be", found->buffer_name, units(w, found->length));
-    if (is_kernel(w) && found->index < -(1LL << 43) / (int64_t)found->memory->element_bytes)
+    if (is_of_array(w) && found->index < -(1LL << 43) / (int64_t)found->memory->element_bytes)
         return SAY("%s. Check that it is set for every thread.", deed(w, 0, "through a null or wild pointer"));
     if (found->memory->is_null)
         return SAY("%s, but that argument is null. Pass a buffer.",
@@ -104,7 +106,7 @@ static const char *out_of_bounds(const writer *w) {
     const char *cure = found->index < 0            ? "Guard against an index below 0."
                        : found->memory->is_dynamic ? "Raise \"shared_bytes\", or correct the index."
                                                    : "Guard the index, or correct it or the size.";
-    if (!is_kernel(w))
+    if (!is_of_array(w))
         return SAY("%s, but the size is %" PRIu64 ". %s outside. %s", deed(w, 0, place(w)), found->length,
                    plural(w, found->count, "thread falls", "threads fall"), cure);
     return SAY("%s, but %s has %s. %s outside it there. %s", deed(w, 0, place(w)), found->buffer_name,
@@ -129,7 +131,7 @@ static const char *cure_for_conflict(const finding *found) {
 static const char *conflict(const writer *w) {
     const finding *found = w->found;
 
-    if (!is_kernel(w))
+    if (!is_of_array(w))
         return SAY("%s and %s both get %s. In all, %s an index that another has. Check that each axis is used, "
                    "and multiplied by the size of the ones before it.",
                    thread_name(w, 0), thread_name(w, 1), place(w),
@@ -143,9 +145,9 @@ static const char *gap(const writer *w) {
     const finding *found = w->found;
     const char *rest = found->count > 1 ? SAY(", the first of %" PRIu64, found->count) : "";
     if (!found->is_certain)
-        return SAY("it could not be decided whether any thread %s %s%s.", is_kernel(w) ? "writes" : "gets",
+        return SAY("it could not be decided whether any thread %s %s%s.", is_of_array(w) ? "writes" : "gets",
                    place(w), rest);
-    return SAY("no thread %s %s%s. %s", is_kernel(w) ? "writes" : "gets", place(w), rest,
+    return SAY("no thread %s %s%s. %s", is_of_array(w) ? "writes" : "gets", place(w), rest,
                found->is_allowed ? "That is fine if it is padding, or is meant to stay as it was."
                                  : "Check that the launch covers the data, and that the index uses each axis.");
 }
@@ -170,13 +172,13 @@ static const char *unknown(const writer *w) {
     if (site->access.kind == SITE_UNMODELLED)
         return SAY("the code uses %s%s, which is not modelled. What that touches is left out.",
                    site->reason.name, line);
-    const char *what =
-        !is_kernel(w) ? "the index"
-                      : SAY("the address of a %s%s%s%s", site->access.kind == SITE_LOST_READ ? "read" : "write",
-                            !found->memory                        ? ""
-                            : site->access.kind == SITE_LOST_READ ? " of "
-                                                                  : " to ",
-                            found->memory ? found->buffer_name : "", line);
+    const char *what = !is_of_array(w) ? "the index"
+                                       : SAY("the address of a %s%s%s%s",
+                                             site->access.kind == SITE_LOST_READ ? "read" : "write",
+                                             !found->memory                        ? ""
+                                             : site->access.kind == SITE_LOST_READ ? " of "
+                                                                                   : " to ",
+                                             found->memory ? found->buffer_name : "", line);
     return SAY("%s depends on %s.", what, source_of(w, site->reason));
 }
 
