@@ -93,6 +93,8 @@ void report_kernels(const invocation *asked, json_t *reply) {
                       MEMBER(kernel, "spill_bytes"), MEMBER(kernel, "parameter_bytes"));
         print_occupancy(kernel);
     }
+    EACH_ITEM(kernel, json_object_get(reply, "uninstantiated"))
+    terminal_line(stdout, "template   %s has no instance: name one with --kernel", json_string_value(kernel));
 }
 
 void report_variants(const invocation *asked, json_t *reply) {

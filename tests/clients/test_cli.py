@@ -87,6 +87,8 @@ def test_reports_show_the_replys_figures(server, folder):
     assert cells(gridlens(server, "plan 1000x700 -b 32x8"))[0] == ["grid", "32,88,1"]
     assert "12 of parameters" in gridlens(server, "inspect scale.cu", cwd=folder)
     assert ".entry" in gridlens(server, "inspect scale.cu --ptx", cwd=folder)
+    (folder / "fill.cu").write_text("template <int N> __global__ void fill() {} __global__ void k() {}")
+    assert "fill<...> has no instance" in gridlens(server, "inspect fill.cu", cwd=folder)
     gathered = cells(gridlens(server, "gather arrays.json -g 2 -b 2", cwd=folder))
     assert gathered[1:5] == [["1", "yes"], ["2", "no"], ["NaN", "yes"], ["0.1", "no"]]
 

@@ -136,6 +136,7 @@ def test_integers_past_2_to_the_53_stay_exact(client):
 def test_reports_are_typed(client):
     assert client.plan((1000, 700), block=(32, 8)).grid == (32, 88, 1)
     assert client.inspect(SHIFT, block=64).kernels[0].occupancy.block_threads == 64
+    assert client.inspect(SHIFT + "template <int N> __global__ void fill() {}").uninstantiated == ("fill<...>",)
     assert client.access(1, 32, index="threadIdx.x * 2").to_pandas().loc[
         0, ["sectors", "ideal_sectors"]
     ].tolist() == [8, 4]

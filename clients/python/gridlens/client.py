@@ -188,7 +188,9 @@ class Client:
         needs = {"block": block, "arch": arch, "shared_bytes": shared_bytes}
         reply = self.call("/v1/inspect", {"source": source, "kernel": kernel, **needs})
         kernels = (build(Kernel, each, occupancy=build(Occupancy, each["occupancy"])) for each in reply["kernels"])
-        return build(Inspection, reply, kernels=tuple(kernels))
+        return build(
+            Inspection, reply, kernels=tuple(kernels), uninstantiated=tuple(reply.get("uninstantiated", ()))
+        )
 
     def gather(
         self,

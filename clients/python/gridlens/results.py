@@ -182,4 +182,5 @@ class Kernel:
 class Inspection:
     arch: str
     kernels: tuple[Kernel, ...]
+    uninstantiated: tuple[str, ...]
     ptx: str = dataclasses.field(repr=False)
