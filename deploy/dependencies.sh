@@ -147,7 +147,8 @@ bench)
     install_browser
     cupy=()
     if nvidia-smi -L >/dev/null 2>&1; then cupy=(cupy); fi
-    install_environment bench python=3.12 fastapi-core orjson uvicorn httptools uvloop numpy simdjson selenium urllib3 "${cupy[@]}"
+    install_environment bench python=3.12 fastapi-core orjson uvicorn httptools uvloop numpy simdjson \
+        matplotlib-base selenium urllib3 "${cupy[@]}"
     ;;
 deploy)
     install_packages curl haproxy openssl shellcheck systemd
