@@ -2,23 +2,12 @@
 
 enum { VECTOR_LANES = 8, ROUNDS_A_BREATH = 1024 };
 
-// A value that all threads share is computed once, and copied to the other lanes only when it is needed there.
-enum { SHAPE_SINGLE, SHAPE_FILLED, SHAPE_SPREAD };
-
 static uint64_t *lanes_of(const interpreter *machine, uint32_t reg) {
     return machine->registers + (size_t)reg * machine->stride;
 }
 
-static bool is_spread(const interpreter *machine, uint32_t reg) {
-    return machine->shapes[reg] == SHAPE_SPREAD;
-}
-
 static bool is_all(const interpreter *machine, uint32_t reg, uint64_t number) {
-    return !is_spread(machine, reg) && *lanes_of(machine, reg) == number;
-}
-
-uint64_t interpreter_read(const interpreter *machine, uint32_t reg, uint32_t slot) {
-    return lanes_of(machine, reg)[is_spread(machine, reg) ? slot : 0];
+    return !interpreter_is_spread(machine, reg) && *lanes_of(machine, reg) == number;
 }
 
 CORE_CLONED_WIDE static void fill_lanes(uint64_t *lanes, uint32_t count, uint64_t number) {
@@ -35,10 +24,23 @@ static const uint64_t *spread(interpreter *machine, uint32_t reg) {
     return lanes;
 }
 
+const uint64_t *interpreter_lanes(interpreter *machine, uint32_t reg, uint32_t count) {
+    return count > 1 ? spread(machine, reg) : lanes_of(machine, reg);
+}
+
 static void set_single(interpreter *machine, uint32_t reg, uint64_t number) {
     if (machine->shapes[reg] != SHAPE_FILLED || *lanes_of(machine, reg) != number)
         machine->shapes[reg] = SHAPE_SINGLE;
     *lanes_of(machine, reg) = number;
+}
+
+void interpreter_add(interpreter *machine, uint32_t reg, uint64_t amount) {
+    uint64_t *lanes = lanes_of(machine, reg);
+    if (!interpreter_is_spread(machine, reg))
+        set_single(machine, reg, *lanes + amount);
+    for (uint32_t i = 0, count = amount && interpreter_is_spread(machine, reg) ? machine->lanes : 0; i < count;
+         i++)
+        lanes[i] += amount;
 }
 
 static uint64_t *open_result(interpreter *machine, const slice_step *step) {
@@ -47,7 +49,7 @@ static uint64_t *open_result(interpreter *machine, const slice_step *step) {
 }
 
 static void copy_register(interpreter *machine, uint32_t to, uint32_t from) {
-    if (!is_spread(machine, from)) {
+    if (!interpreter_is_spread(machine, from)) {
         set_single(machine, to, *lanes_of(machine, from));
     } else if (to != from) {
         memcpy(lanes_of(machine, to), lanes_of(machine, from), machine->lanes * sizeof(uint64_t));
@@ -84,7 +86,7 @@ CORE_CLONED_WIDE static uint64_t apply_step(unsigned code, unsigned bits, uint64
 // Where one operand that all threads share picks the result, gives its register.
 static const uint32_t *picked_operand(const interpreter *machine, const slice_step *step) {
     const uint32_t *in = step->in;
-    if (step->code == OP_SELECT && !is_spread(machine, in[0]))
+    if (step->code == OP_SELECT && !interpreter_is_spread(machine, in[0]))
         return *lanes_of(machine, in[0]) ? &in[1] : &in[2];
     for (int i = 0; i < 2 && step->bits == 1 && (step->code == OP_AND || step->code == OP_OR); i++)
         if (is_all(machine, in[i], step->code == OP_OR))
@@ -94,7 +96,8 @@ static const uint32_t *picked_operand(const interpreter *machine, const slice_st
 
 static void run_operation(interpreter *machine, const slice_step *step) {
     const uint32_t *in = step->in;
-    if (!is_spread(machine, in[0]) && !is_spread(machine, in[1]) && !is_spread(machine, in[2])) {
+    if (!interpreter_is_spread(machine, in[0]) && !interpreter_is_spread(machine, in[1]) &&
+        !interpreter_is_spread(machine, in[2])) {
         set_single(machine, step->out,
                    operation_apply(step->code, step->bits, *lanes_of(machine, in[0]), *lanes_of(machine, in[1]),
                                    *lanes_of(machine, in[2])));
@@ -124,15 +127,36 @@ static void run_thread_index(interpreter *machine, const slice_step *step) {
     uint64_t *out = open_result(machine, step);
     axes position = {0, 0, 0};
     for (uint32_t slot = 0; slot < machine->lanes; slot++, axes_step(&position, size))
-        out[slot] = step->value < 3 ? along(position, step->value) : slot;
+        out[slot] = step->value < 3 ? along(position, step->value) : slot % machine->block_lanes;
+}
+
+CORE_CLONED_WIDE static void count_up(uint64_t *restrict out, const uint64_t *restrict from, uint32_t count,
+                                      uint64_t first) {
+    for (uint32_t i = 0; i < count; i++)
+        out[i] = first + from[i];
+}
+
+static void run_block_index(interpreter *machine, const slice_step *step) {
+    const axes grid = machine->setting->launch.grid;
+    axes position = machine->position;
+    bool is_one_row = position.x + machine->span <= grid.x;
+    if (machine->span == 1 || (is_one_row && step->value > 0)) {
+        set_single(machine, step->out, along(position, step->value));
+        return;
+    }
+    uint64_t *out = open_result(machine, step);
+    if (is_one_row)
+        count_up(out, machine->block_of, machine->lanes, position.x);
+    for (uint32_t i = 0; !is_one_row && i < machine->span; i++, axes_step(&position, grid))
+        fill_lanes(out + (size_t)i * machine->block_lanes, machine->block_lanes, along(position, step->value));
 }
 
 static void run_given(interpreter *machine, const slice_step *step) {
     const visit_buffer *memory = &machine->setting->buffers[step->value];
     const uint64_t *offsets = lanes_of(machine, step->in[0]);
     uint64_t *out = open_result(machine, step);
-    machine->shapes[step->out] = is_spread(machine, step->in[0]) ? SHAPE_SPREAD : SHAPE_SINGLE;
-    for (uint32_t i = 0; i < (is_spread(machine, step->out) ? machine->lanes : 1); i++)
+    machine->shapes[step->out] = interpreter_is_spread(machine, step->in[0]) ? SHAPE_SPREAD : SHAPE_SINGLE;
+    for (uint32_t i = 0; i < (interpreter_is_spread(machine, step->out) ? machine->lanes : 1); i++)
         out[i] = known_given(memory->values, memory->value_bytes, offsets[i], step->bits / 8U);
 }
 
@@ -184,7 +208,7 @@ static const uint64_t *mask_of(interpreter *machine, uint32_t reg, uint64_t *roo
     if (is_all(machine, reg, 0))
         return NULL;
     const uint64_t *lanes = spread(machine, reg);
-    if (!machine->has_halted && !is_spread(machine, reg))
+    if (!machine->has_halted && !interpreter_is_spread(machine, reg))
         return lanes;
     if (machine->has_halted) {
         apply_step(OP_AND, 64, room, lanes, machine->running, lanes, machine->lanes);
@@ -195,7 +219,9 @@ static const uint64_t *mask_of(interpreter *machine, uint32_t reg, uint64_t *roo
 
 static void show(interpreter *machine, site_visit seen) {
     seen.block = machine->block;
-    seen.first_thread = machine->block * machine->lanes;
+    seen.first_thread = machine->block * machine->block_lanes;
+    seen.rounds = machine->weight;
+    seen.stride = machine->visit_stride;
     seen.count = machine->lanes;
     machine->observe(machine->context, &seen);
     if (!site_stops_thread(seen.site))
@@ -232,16 +258,19 @@ static bool goes_round(interpreter *machine, const slice_step *step) {
     const uint64_t *going = mask_of(machine, step->in[0], machine->masks), most = machine->setting->most_steps;
     if (!going)
         return false;
-    if (++machine->rounds % ROUNDS_A_BREATH == 0 && machine->breathe)
+    if ((machine->rounds += machine->weight) >= ROUNDS_A_BREATH && machine->breathe) {
+        machine->rounds = 0;
         machine->breathe(machine->context);
+    }
     const program_site *site = &machine->steps->code->sites.items[step->value];
+    const uint64_t steps = site->steps * machine->weight;
     if (machine->most_spent == 0)
         memset(machine->spent, 0, machine->lanes * sizeof *machine->spent);
-    if (is_spread(machine, step->in[0]))
-        charge(machine->spent, going, machine->lanes, site->steps);
+    if (interpreter_is_spread(machine, step->in[0]))
+        charge(machine->spent, going, machine->lanes, steps);
     else
-        machine->common_spent += site->steps;
-    if ((machine->most_spent += site->steps) <= most)
+        machine->common_spent += steps;
+    if ((machine->most_spent += steps) <= most)
         return true;
     uint64_t *stalled = machine->masks + machine->stride;
     for (uint32_t i = 0; i < machine->lanes; i++)
@@ -250,6 +279,13 @@ static bool goes_round(interpreter *machine, const slice_step *step) {
         show(machine, (site_visit){site, .offsets = spread(machine, 0), .epochs = spread(machine, 0),
                                    .may = stalled, .sure = stalled});
     return true;
+}
+
+static bool end_round(interpreter *machine, const slice_step *step) {
+    bool goes_on = goes_round(machine, step);
+    if (machine->end_round)
+        machine->end_round(machine->context, step, goes_on);
+    return goes_on;
 }
 
 static void run_steps(interpreter *machine, uint32_t first, uint32_t end) {
@@ -268,7 +304,7 @@ static void run_steps(interpreter *machine, uint32_t first, uint32_t end) {
             run_thread_index(machine, step);
             break;
         case NODE_BLOCK:
-            set_single(machine, step->out, along(machine->position, step->value));
+            run_block_index(machine, step);
             break;
         case NODE_GIVEN:
             run_given(machine, step);
@@ -283,7 +319,7 @@ static void run_steps(interpreter *machine, uint32_t first, uint32_t end) {
         case NODE_LOOP:
             break;
         case NODE_REPEAT:
-            at = goes_round(machine, step) ? step->out : at;
+            at = end_round(machine, step) ? step->out : at;
             break;
         case NODE_LOAD:
         case NODE_LACKS:
@@ -300,14 +336,20 @@ static void run_steps(interpreter *machine, uint32_t first, uint32_t end) {
 }
 
 void interpreter_start(interpreter *machine, arena *memory) {
-    machine->lanes = (uint32_t)axes_volume(machine->setting->launch.block);
+    machine->weight = 1;
+    machine->span = MAX(machine->span, 1);
+    machine->block_lanes = (uint32_t)axes_volume(machine->setting->launch.block);
+    machine->lanes = machine->span * machine->block_lanes;
     // An odd number of cache lines, so that the registers do not all fall into the same few sets.
     size_t stride = machine->stride = roundup(machine->lanes, (uint32_t)VECTOR_LANES) | VECTOR_LANES;
-    uint64_t *room = ARENA_NEW(memory, uint64_t, (machine->steps->registers + 4) * stride + VECTOR_LANES);
+    uint64_t *room = ARENA_NEW(memory, uint64_t, (machine->steps->registers + 5) * stride + VECTOR_LANES);
     machine->running = room + (0 - (uintptr_t)room) / sizeof *room % VECTOR_LANES;
     machine->spent = machine->running + stride;
     machine->masks = machine->spent + stride;
-    machine->registers = machine->masks + 2 * stride;
+    machine->block_of = machine->masks + 2 * stride;
+    machine->registers = machine->block_of + stride;
+    for (uint32_t i = 0; machine->span > 1 && i < machine->lanes; i++)
+        machine->block_of[i] = i / machine->block_lanes;
     machine->shapes = ARENA_NEW(memory, uint8_t, machine->steps->registers);
     machine->local = ARENA_NEW(memory, known_byte, (size_t)machine->lanes * machine->steps->local_bytes);
     run_steps(machine, 0, machine->steps->fixed_steps);
@@ -320,6 +362,7 @@ void interpreter_run(interpreter *machine, uint64_t block) {
     else
         machine->position = axes_unflatten(block, grid);
     machine->block = block;
+    machine->lanes = machine->span * machine->block_lanes;
     machine->has_halted = false;
     machine->common_spent = machine->most_spent = 0;
     if (machine->steps->local_bytes)

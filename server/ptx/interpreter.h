@@ -1,4 +1,5 @@
-// Runs a slice for all threads of a block together, and shows each site to an observer.
+// Runs a slice for all threads of a block together, or of several small blocks, and shows each site to an
+// observer.
 #ifndef GRIDLENS_PTX_INTERPRETER_H
 #define GRIDLENS_PTX_INTERPRETER_H
 
@@ -11,15 +12,19 @@ typedef struct {
     uint64_t most_steps;
 } program_setting;
 
-// A site that some threads of a block may reach. Each array has an item for every thread.
+// A site that some of those threads may reach. Each array has an item for every thread.
 typedef struct {
     const program_site *site;
-    uint64_t block, first_thread; // in launch order
+    uint64_t block, first_thread; // the first of each, in launch order
     uint32_t count;
     const uint64_t *offsets, *epochs;
     const uint64_t *may, *sure; // each 0 or 1
     bool are_all_sure;
+    uint64_t rounds; // of a loop that it stands for. Each has offsets `stride` past those of the one before
+    int64_t stride;
 } site_visit;
+
+typedef void visit_observer(void *context, const site_visit *seen);
 
 typedef struct interpreter interpreter;
 
@@ -27,24 +32,47 @@ typedef struct interpreter interpreter;
 struct interpreter {
     const slice *steps;
     const program_setting *setting;
-    void (*observe)(void *context, const site_visit *seen);
+    visit_observer *observe;
     void (*breathe)(void *context);                       // if set, called now and then in long loops
     void (*trace)(void *context, const slice_step *step); // if set, called before each step's effect
+    void (*end_round)(void *context, const slice_step *repeat, bool goes_on); // if set
     void *context;
+    uint32_t span; // blocks that run together; 0 is taken for 1. It may be lowered between runs
 
-    uint32_t lanes, stride;
+    // What visits say of their rounds. The hooks may change these.
+    uint64_t weight;
+    int64_t visit_stride;
+
+    uint32_t block_lanes, lanes, stride;
     uint64_t *registers;
     uint8_t *shapes; // of the registers
     known_byte *local;
     uint64_t *running, *spent, *masks;
+    uint64_t *block_of; // each lane, from the first block of the span
     bool has_halted;
-    uint64_t block, common_spent, most_spent, rounds;
+    uint64_t block, common_spent, most_spent, rounds; // the last since a breath
     axes position;
 };
 
 void interpreter_start(interpreter *machine, arena *memory);
 void interpreter_run(interpreter *machine, uint64_t block);
 
-uint64_t interpreter_read(const interpreter *machine, uint32_t reg, uint32_t slot);
+// A value that all threads share is computed once, and copied to the other lanes only when it is needed there.
+enum { SHAPE_SINGLE, SHAPE_FILLED, SHAPE_SPREAD };
+
+// False only if all lanes are equal.
+static inline bool interpreter_is_spread(const interpreter *machine, uint32_t reg) {
+    return machine->shapes[reg] == SHAPE_SPREAD;
+}
+
+static inline uint64_t interpreter_read(const interpreter *machine, uint32_t reg, uint32_t slot) {
+    return machine->registers[(size_t)reg * machine->stride + (interpreter_is_spread(machine, reg) ? slot : 0)];
+}
+
+// A register's first `count` lanes.
+const uint64_t *interpreter_lanes(interpreter *machine, uint32_t reg, uint32_t count);
+
+// Adds to each of its lanes.
+void interpreter_add(interpreter *machine, uint32_t reg, uint64_t amount);
 
 #endif

@@ -78,7 +78,6 @@ static void add_step(scheduler *plan, uint32_t id) {
         step.value = place_array(plan, node->value);
     made->has_loops |= node->code == NODE_REPEAT;
     made->crosses_lanes |= node->code == NODE_SHUFFLE || node->code == NODE_BALLOT;
-
     plan->step_of[id] = LIST_ADD(plan->memory, made->steps, step);
 }
 
@@ -100,7 +99,6 @@ static void schedule(scheduler *plan, uint32_t loop) {
             add_step(plan, id);
             made->steps.items[start].value = plan->step_of[id];
             made->steps.items[plan->step_of[id]].out = start + 1;
-
         } else if (node->code != NODE_VARIABLE && node->code != NODE_ASSIGN) {
             add_step(plan, id);
         }
@@ -149,7 +147,8 @@ static void give_registers(arena *memory, slice *made) {
         for (uint32_t done = ending.first[at]; done; done = ending.next[done])
             spare[spare_count++] = steps[done].out;
         if (step->code == NODE_ASSIGN)
-            *step = (slice_step){NODE_COPY, step->bits, step->in[0], {step->in[1]}, step->line, 0};
+            *step = (slice_step){NODE_COPY,     step->bits, step->in[0],
+                                 {step->in[1]}, step->line, .is_assignment = true};
         if (step->code == NODE_VARIABLE)
             step->code = NODE_COPY;
     }

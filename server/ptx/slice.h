@@ -11,6 +11,7 @@ typedef struct {
     uint32_t out, in[NODE_OPERANDS];
     uint32_t line;
     uint64_t value;
+    bool is_assignment; // a loop's come last in it
 } slice_step;
 
 typedef struct {
@@ -19,7 +20,6 @@ typedef struct {
     uint32_t fixed_steps; // the first ones, which are the same in every block
     uint32_t registers, local_bytes;
     bool has_loops, crosses_lanes;
-
 } slice;
 
 // Says of each node whether the wanted sites need it. Sites that stop a thread are always wanted, but for the

@@ -1,5 +1,6 @@
 #include "engine/code/claims.h"
 
+#include "engine/code/leap.h"
 #include "engine/code/sweep.h"
 
 #define MANY_GROUPS UINT32_MAX
@@ -32,6 +33,8 @@ static void observe_threads(void *context, const site_visit *seen) {
     const visit_buffer memory = job->base.run->setting.buffers[job->memory];
     const claim_map map = job->map;
     const visit_site site = seen->site->access;
+    if (leap_unroll_news(&own->base, seen, observe_threads))
+        return;
     for (uint32_t i = 0; site_is_access(seen->site) && i < seen->count; i++)
         if (seen->may[i] && visit_is_sound(&memory, site, seen->offsets[i]))
             claim_access(&map, &own->found, site, seen->offsets[i], seen->first_thread + i);
@@ -72,8 +75,13 @@ void claims_find_contested(claims *job, inquiry *run) {
         roles[id] = sites[id] ? SEE_COUNTED : 0;
     job->map = (claim_map){job->part, run->code->buffers.items[job->memory].claim_grain,
                            layout_threads(&run->setting.launch) > VISIT_MOST_OWNERS, NULL};
-    job->base =
-        (pass){run, sites, .worker_bytes = sizeof(claims_worker), .observe = observe_threads, .finish = finish};
+    job->base = (pass){run,
+                       sites,
+                       .worker_bytes = sizeof(claims_worker),
+                       .observe = observe_threads,
+                       .finish = finish,
+                       .leapable = sites,
+                       .joins_blocks = true};
     claims_sweeper own = {{run, "claims", sites, roles, 0, run->blocks, .effort = 4,
                            .gauge_count = CLAIM_GAUGES, .prepare = prepare_sweep, .collect = collect_sweep},
                           job};
@@ -92,7 +100,9 @@ static void join(_Atomic uint32_t *held, uint32_t group) {
 }
 
 static void observe_groups(void *context, const site_visit *seen) {
-    const pass_worker *worker = context;
+    pass_worker *worker = context;
+    if (leap_unroll_news(worker, seen, observe_groups))
+        return;
     const claims *job = (const claims *)worker->owner;
     const inquiry *run = job->base.run;
     const visit_site site = seen->site->access;
@@ -132,7 +142,8 @@ void claims_find_groups(claims *job, inquiry *run) {
             job->groups[LEVEL_CERTAIN][kind] =
                 are_all_firm ? possible : ARENA_NEW(&run->stage, _Atomic uint32_t, grains);
     }
-    job->base = (pass){run, job->base.sites, .worker_bytes = sizeof(pass_worker), .observe = observe_groups};
+    job->base = (pass){run, job->base.sites, .worker_bytes = sizeof(pass_worker), .observe = observe_groups,
+                       .leapable = job->base.sites};
     pass_run(&job->base, 0, run->blocks);
 }
 

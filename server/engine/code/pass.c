@@ -1,6 +1,7 @@
 #include "engine/code/pass.h"
 
 #include "base/clock.h"
+#include "engine/code/leap.h"
 
 #include <inttypes.h>
 
@@ -9,6 +10,9 @@
 #define BATCH_MS 0.05
 
 enum { MOST_WORKERS = 256, MOST_ROOM = 1 << 30, LEAST_ROOM = 1 << 16 };
+
+// A step costs about as much for a few threads as for many, so small blocks are run together.
+enum { JOINED_LANES = 256, LARGEST_TO_JOIN = 64 };
 
 void inquiry_open(inquiry *run, subject *about, const program *code, uint64_t threads) {
     if (threads > limit_of(LIMIT_CHECK_THREADS)) {
@@ -45,13 +49,19 @@ bool *inquiry_choose_sites(inquiry *run) {
     return ARENA_NEW(&run->stage, bool, run->code->sites.count);
 }
 
+bool *inquiry_choose_accesses(inquiry *run) {
+    bool *sites = inquiry_choose_sites(run);
+    LIST_EACH(site, run->code->sites)
+    sites[site->access.id] = site_is_access(site);
+    return sites;
+}
+
 uint64_t inquiry_room(void) {
     return MAX(MIN(host_budget.capacity / 4, MOST_ROOM), LEAST_ROOM);
 }
 
 void pass_end_at(pass *job, uint64_t item) {
     job->has_ended = true;
-
     for (uint64_t end = job->end; item < end && !atomic_compare_exchange_weak(&job->end, &end, item);)
         ;
 }
@@ -62,31 +72,49 @@ static void breathe(void *context) {
         arena_refuse(&worker->memory);
 }
 
+static uint32_t span_of(const pass *job) {
+    uint64_t lanes = axes_volume(job->run->setting.launch.block);
+    if (!job->joins_blocks || job->sums || lanes > LARGEST_TO_JOIN ||
+        (job->steps->crosses_lanes && lanes % WARP_LANES))
+        return 1;
+    return (uint32_t)(JOINED_LANES / lanes);
+}
+
+static void start_worker(pass_worker *worker) {
+    const pass *job = worker->owner;
+    worker->machine = (interpreter){job->steps, &job->run->setting, job->observe,
+                                    breathe,    .context = worker,  .span = span_of(job)};
+    interpreter_start(&worker->machine, &worker->memory);
+    if (job->leapable && job->steps->has_loops)
+        leap_start(worker);
+    if (job->start)
+        job->start(worker);
+    worker->batch = 1;
+}
+
+static void take_batch(pass_worker *worker) {
+    pass *job = worker->owner;
+    const uint64_t span = worker->machine.span, first = atomic_fetch_add(&job->next, worker->batch * span);
+    for (uint64_t item = first, end = first + worker->batch * span;
+         item < end && item < atomic_load_explicit(&job->end, memory_order_relaxed); item += span) {
+        if (job->sums && !job->sums[item - job->first_summed])
+            continue;
+        worker->machine.span = (uint32_t)MIN(span, job->last_end - item);
+        if (job->run_item)
+            job->run_item(worker, item);
+        else
+            interpreter_run(&worker->machine, item);
+    }
+}
+
 static void take_items(void *context) {
     pass_worker *worker = context;
-    pass *job = worker->owner;
-    if (!worker->batch) {
-        worker->machine =
-            (interpreter){job->steps, &job->run->setting, job->observe, breathe, .context = worker};
-        interpreter_start(&worker->machine, &worker->memory);
-        if (job->start)
-            job->start(worker);
-        worker->batch = 1;
-    }
+    const pass *job = worker->owner;
+    if (!worker->batch)
+        start_worker(worker);
     breathe(worker);
     for (double now = clock_ms(), until = now + worker->slice_ms; now < until && job->next < job->end;) {
-        uint64_t first = atomic_fetch_add(&job->next, worker->batch);
-        for (uint64_t item = first;
-             item < first + worker->batch && item < atomic_load_explicit(&job->end, memory_order_relaxed);
-             item++) {
-            if (job->sums && !job->sums[item - job->first_summed])
-                continue;
-            if (job->run_item)
-
-                job->run_item(worker, item);
-            else
-                interpreter_run(&worker->machine, item);
-        }
+        take_batch(worker);
         double began = now;
         now = clock_ms();
         worker->batch = now - began < BATCH_MS ? MIN(2 * worker->batch, 1 << 12) : (worker->batch + 1) / 2;
@@ -140,7 +168,7 @@ void pass_run(pass *job, uint64_t first, uint64_t end) {
     arena *stage = &job->run->stage;
     job->steps = slice_make(stage, job->run->code, job->sites, job->with_epochs);
     job->next = first;
-    job->end = end;
+    job->end = job->last_end = end;
     crew all = {.count = 0};
     do {
         pass_worker *worker = all.workers[all.count++] = arena_take(stage, 1, job->worker_bytes);

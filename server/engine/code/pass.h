@@ -32,6 +32,9 @@ static inline uint64_t inquiry_length_of(const inquiry *run, uint32_t id) {
 // A flag for each site, all clear, that lasts for the stage.
 bool *inquiry_choose_sites(inquiry *run);
 
+// The same with a flag set for each access.
+bool *inquiry_choose_accesses(inquiry *run);
+
 // The bytes that one stage may take for its maps of buffers. A buffer that needs more is taken in windows.
 uint64_t inquiry_room(void);
 
@@ -43,7 +46,8 @@ typedef struct {
     pass *owner;
     arena memory;
     interpreter machine; // its context is this worker
-    uint64_t batch;      // of items that it takes at once
+    struct leaper *leaps;
+    uint64_t batch; // of items that it takes at once
     double slice_ms;
     problem fault;
 } pass_worker;
@@ -56,12 +60,15 @@ struct pass {
     size_t worker_bytes;
     void (*start)(pass_worker *worker);                   // if set
     void (*run_item)(pass_worker *worker, uint64_t item); // if not set, an item is a block
-    void (*observe)(void *worker, const site_visit *seen);
+    visit_observer *observe;                              // its context is the worker
     void (*finish)(pass_worker *worker); // if set, on the pass's own thread; it may add to the stage's memory
+    const bool *leapable; // if set, the sites whose visits may stand for several rounds, and so be out of order
+    bool joins_blocks;    // a visit may span several blocks, as many as the interpreter's `span`
     bool is_serial;
     const uint64_t *sums; // if set, of each item from this one on; those with 0 are passed over
     uint64_t first_summed;
 
+    uint64_t last_end; // as it was given
     _Atomic uint64_t next, end;
     atomic_bool has_ended; // by pass_end_at
     const slice *steps;

@@ -1,5 +1,7 @@
 #include "engine/code/tally.h"
 
+#include "engine/code/leap.h"
+
 #include <stdlib.h>
 
 typedef struct {
@@ -7,7 +9,9 @@ typedef struct {
     buffer_tally *buffers;
     marker *markers;
     visit_fault *faults;
-    uint64_t item, weight, signature, stalled;
+    uint64_t item, weight, stalled;
+    uint64_t *signatures; // of each block of the span
+    bool has_signed;
     block_classes classes;
     keymap class_of;
 } tally_worker;
@@ -30,11 +34,16 @@ CORE_CLONED_WIDE static lane_summary summarise(const uint64_t *offsets, const ui
     return (lane_summary){count, all_bits, lowest, highest};
 }
 
-CORE_CLONED_WIDE static uint64_t sign_lanes(const site_visit *seen) {
-    uint64_t sum = 0;
-    for (uint64_t i = 0; i < seen->count; i++)
-        sum += (0 - seen->may[i]) & visit_sign(i, seen->sure[i], seen->epochs[i], seen->offsets[i]);
-    return sum;
+CORE_CLONED_WIDE static void sign_blocks(uint64_t *signatures, const site_visit *seen, uint32_t lanes) {
+    for (uint64_t first = 0; first < seen->count; first += lanes, signatures++) {
+        uint64_t sum = 0, any = 0;
+        for (uint64_t i = 0, at = first; i < lanes; i++, at++) {
+            sum += (0 - seen->may[at]) & visit_sign(i, seen->sure[at], seen->epochs[at], seen->offsets[at]);
+            any |= seen->may[at];
+        }
+        if (any)
+            *signatures = visit_mix(*signatures + seen->site->access.id + 1, sum);
+    }
 }
 
 static void widen(buffer_tally *all, uint64_t accesses, int64_t lowest, int64_t highest) {
@@ -68,21 +77,35 @@ static void note_fault(tally_worker *own, const site_visit *seen, unsigned kind,
                (visit_fault){own->weight, (int64_t)seen->offsets[slot], seen->first_thread + slot});
 }
 
-static void count_accesses(tally_worker *own, const site_visit *seen) {
-    const tally *job = (const tally *)own->base.owner;
+// NULL if the site's accesses are not marked.
+static marker *marker_of(const tally_worker *own, visit_site site) {
+    return site.kind != ACCESS_READ && own->markers[site.buffer].waiting ? &own->markers[site.buffer] : NULL;
+}
+
+static const uint64_t *mask_of(const tally_worker *own, const site_visit *seen) {
+    return ((const tally *)own->base.owner)->only_sure ? seen->sure : seen->may;
+}
+
+static bool are_sound(const visit_buffer *memory, visit_site site, lane_summary all) {
+    return all.lowest >= 0 && !(all.all_bits & ((1U << site.width) - 1)) &&
+           visit_is_sound(memory, site, (uint64_t)all.highest);
+}
+
+static void count_accesses(void *context, const site_visit *seen) {
+    tally_worker *own = context;
+    const inquiry *run = own->base.owner->run;
     const visit_site site = seen->site->access;
-    const visit_buffer *memory = &job->base.run->setting.buffers[site.buffer];
-    marker *written =
-        site.kind != ACCESS_READ && own->markers[site.buffer].waiting ? &own->markers[site.buffer] : NULL;
-    const uint64_t *mask = job->only_sure ? seen->sure : seen->may, bytes = 1U << site.width;
-    buffer_tally *counts = &own->buffers[site.buffer];
+    const visit_buffer *memory = &run->setting.buffers[site.buffer];
+    marker *written = marker_of(own, site);
+    const uint64_t *mask = mask_of(own, seen), bytes = 1U << site.width;
     lane_summary all = summarise(seen->offsets, mask, seen->count);
-    widen(counts, all.count * own->weight, all.lowest, visit_last(all.highest, site));
-    bool is_sound =
-        all.lowest >= 0 && !(all.all_bits & (bytes - 1)) && visit_is_sound(memory, site, (uint64_t)all.highest);
+    widen(&own->buffers[site.buffer], all.count * own->weight, all.lowest, visit_last(all.highest, site));
+    bool is_sound = are_sound(memory, site, all);
     if (is_sound && (!written || (uint64_t)all.highest + bytes <= written->map.part.from))
         return;
-    if (is_sound && (uint64_t)all.lowest >= written->map.part.until) {
+    // Nothing asks how often private memory is written again.
+    if (is_sound && ((uint64_t)all.lowest >= written->map.part.until ||
+                     (all.lowest == all.highest && site_is_private(run->code, seen->site)))) {
         marker_add(written, all.lowest, bytes);
         return;
     }
@@ -100,19 +123,53 @@ static void count_accesses(tally_worker *own, const site_visit *seen) {
     }
 }
 
+// Rounds that stay in place count as one that weighs more. Its marks are repeats, as they should be, since the
+// round before a leap has made them. Sound rounds that mark nothing are known by the first and the last.
+static void count_leap(tally_worker *own, const site_visit *seen) {
+    const visit_site site = seen->site->access;
+    const uint64_t weight = own->weight;
+    if (!seen->stride) {
+        own->weight *= seen->rounds;
+        count_accesses(own, seen);
+        own->weight = weight;
+        return;
+    }
+    const visit_buffer *memory = &own->base.owner->run->setting.buffers[site.buffer];
+    const lane_summary first = summarise(seen->offsets, mask_of(own, seen), seen->count);
+    const uint64_t way = (seen->rounds - 1) * (uint64_t)seen->stride;
+    const lane_summary last = {first.count, (uint64_t)seen->stride, (int64_t)((uint64_t)first.lowest + way),
+                               (int64_t)((uint64_t)first.highest + way)};
+    if (!marker_of(own, site) && are_sound(memory, site, first) && are_sound(memory, site, last))
+        widen(&own->buffers[site.buffer], first.count * seen->rounds * weight, MIN(first.lowest, last.lowest),
+              visit_last(MAX(first.highest, last.highest), site));
+    else
+        leap_unroll(&own->base, seen, count_accesses);
+}
+
+static void note_stall(tally_worker *own, const site_visit *seen) {
+    uint32_t slot = 0;
+    while (!seen->may[slot])
+        slot++;
+    uint64_t later = slot / own->base.machine.block_lanes;
+    own->stalled = MIN(own->stalled, seen->block + later);
+    pass_end_at(own->base.owner, own->item + later + 1);
+}
+
 static void observe(void *context, const site_visit *seen) {
     tally_worker *own = context;
-    tally *job = (tally *)own->base.owner;
+    const tally *job = (const tally *)own->base.owner;
     const program_site *site = seen->site;
-    if (site->access.kind == SITE_STALL) {
-        own->stalled = MIN(own->stalled, seen->block);
-        pass_end_at(&job->base, own->item + 1);
+    if (site->access.kind == SITE_STALL)
+        note_stall(own, seen);
+    if (tally_signs(job, site)) {
+        sign_blocks(own->signatures, seen, own->base.machine.block_lanes);
+        own->has_signed = true;
     }
-    if (tally_signs(job, site))
-        own->signature = visit_mix(own->signature + site->access.id + 1, sign_lanes(seen));
     if (!job->counted[site->access.id] && site->access.kind != SITE_STALL)
         return;
-    if (site_is_access(site))
+    if (site_is_access(site) && seen->rounds > 1)
+        count_leap(own, seen);
+    else if (site_is_access(site))
         count_accesses(own, seen);
     for (uint32_t i = 0; site_is_hazard(site) && i < seen->count; i++)
         if (seen->may[i])
@@ -138,10 +195,17 @@ static void run_item(pass_worker *worker, uint64_t item) {
     block_class blocks = job->only ? job->only->items[item] : (block_class){item, 1};
     own->item = item;
     own->weight = blocks.count;
-    own->signature = 0;
+    own->has_signed = false;
     interpreter_run(&worker->machine, blocks.first);
-    if (job->signed_sites)
-        add_to_class(&worker->memory, &own->classes, &own->class_of, own->signature, blocks);
+    const uint32_t span = worker->machine.span;
+    for (uint32_t at = 0, next = own->has_signed ? 1 : span; job->signed_sites && at < span; at = next++) {
+        while (next < span && own->signatures[next] == own->signatures[at])
+            next++;
+        add_to_class(&worker->memory, &own->classes, &own->class_of, own->signatures[at],
+                     (block_class){blocks.first + at, blocks.count * (next - at)});
+    }
+    if (own->has_signed)
+        memset(own->signatures, 0, span * sizeof *own->signatures);
 }
 
 static void start(pass_worker *worker) {
@@ -150,6 +214,7 @@ static void start(pass_worker *worker) {
     own->buffers = ARENA_NEW(&worker->memory, buffer_tally, code->buffers.count);
     own->faults = ARENA_NEW(&worker->memory, visit_fault, (size_t)code->sites.count * FAULT_KINDS);
     own->stalled = UINT64_MAX;
+    own->signatures = ARENA_NEW(&worker->memory, uint64_t, worker->machine.span);
     own->markers = ARENA_NEW(&worker->memory, marker, code->buffers.count);
     const marks *written = ((const tally *)worker->owner)->written;
     for (uint32_t i = 0; i < code->buffers.count; i++)
@@ -183,6 +248,12 @@ static void run_on_cpu(tally *job, inquiry *run) {
     for (uint32_t id = 0; id < code->buffers.count; id++)
         if (tally_marks(job, id, &job->written[id]))
             job->written[id].bits = ARENA_NEW(&run->stage, uint64_t, marks_words(&job->written[id]));
+    // A signature must not depend on where the leaps fall.
+    bool *leapable = inquiry_choose_accesses(run);
+    LIST_EACH(site, code->sites)
+    leapable[site->access.id] &= !tally_signs(job, site);
+    job->base.leapable = leapable;
+    job->base.joins_blocks = !job->only;
     pass_run(&job->base, 0, job->only ? job->only->count : run->blocks);
     for (uint32_t id = 0; id < code->buffers.count; id++)
         if (job->written[id].bits)

@@ -18,7 +18,6 @@ typedef struct {
     int64_t lowest, highest; // bytes, if there are accesses
     marks_summary written;
     visit_fault gaps; // within the window; its offset is an element
-
 } buffer_tally;
 
 // Starts zeroed but for the first group. What it gives lasts for the stage.
@@ -27,15 +26,11 @@ typedef struct {
     const bool *counted;       // sites
     const bool *signed_sites;  // if set, blocks are sorted into classes by these, and by the threads that halt
     const block_classes *only; // if set, the blocks to look at
-                               // If set, where to mark each buffer. A tally of classes marks the private ones,
-                               // and any other the rest.
-    const window *windows;
-
-    bool only_sure; // skips the accesses that may not happen
+    const window *windows;     // if set, where to mark: private buffers in a tally of classes, else the rest
+    bool only_sure;            // skips the accesses that may not happen
 
     marks *written; // of each buffer, on the CPU
     buffer_tally *buffers;
-
     visit_fault *faults; // FAULT_KINDS of each site
     block_classes classes;
     keymap class_of;

@@ -2,9 +2,12 @@
 
 #include "base/keymap.h"
 #include "engine/code/finding.h"
+#include "engine/code/leap.h"
 #include "engine/code/scout.h"
 
 #include <stdlib.h>
+
+enum { SIEVE_BITS = 5 }; // the logarithm of its fewest bits for each index
 
 typedef struct {
     pass base;
@@ -12,15 +15,15 @@ typedef struct {
     subject *about;
     uint32_t memory;
     uint64_t first, count;
-    void (*take)(pass_worker *worker, const site_visit *seen);
+    visit_observer *take;
     uint8_t role; // of an access, in a scout
     scout_plan plan;
     finding obstacle; // the first in launch order, if it has a site
 
     uint64_t accesses; // that earlier blocks made
 
-    keymap owners_of; // each index, by its first place in the list
-
+    keymap owners_of;            // each index, by its first place in the list
+    uint64_t *sieve, sieve_mask; // a bit for the low bits of each index, which most accesses fail
     listed_owners *owners;
     uint64_t from_block;
     pthread_mutex_t lock;
@@ -29,9 +32,17 @@ typedef struct {
 typedef struct {
     pass_worker base;
     finding obstacle;
-    LIST(listed_access) accesses; // of this block
-    keymap hits;                  // of this block: a place in the list above a slot
+    uint64_t *rows;                // of this block, for each thread: how many it has, and then its next
+    listed_access *page;           // if the block's rows are being filled in
+    uint32_t first_slot, end_slot; // that have rows there
+    keymap hits;                   // of this block: a place in the list above a slot
 } trace_worker;
+
+// As visit_element, but mostly without a division.
+static inline int64_t element_at(int64_t offset, uint64_t element_bytes) {
+    return element_bytes & (element_bytes - 1) ? visit_element(offset, element_bytes)
+                                               : offset >> bits_trailing_zeros(element_bytes);
+}
 
 static void keep_first(finding *first, finding other) {
     if (other.sites[0] && (!first->sites[0] || other.threads[0] < first->threads[0]))
@@ -84,6 +95,7 @@ static void run_blocks(tracer *job, uint64_t first, uint64_t end) {
     }
     job->base.run = &job->run;
     job->base.sites = sites;
+    job->base.leapable = inquiry_choose_accesses(&job->run);
     job->base.worker_bytes = sizeof(trace_worker);
     job->base.observe = observe;
     job->base.finish = finish;
@@ -109,8 +121,8 @@ static bool run_trace(tracer *job, void (*trace)(void *context), problem *fault)
 }
 
 // After a scout, only a block with an obstacle comes here.
-static void take_indices(pass_worker *worker, const site_visit *seen) {
-    const tracer *job = (const tracer *)worker->owner;
+static void take_indices(void *context, const site_visit *seen) {
+    const tracer *job = (const tracer *)((pass_worker *)context)->owner;
     int64_t *column = (int64_t *)(void *)job->about->job->values.data;
     for (uint32_t i = 0; !job->base.sums && i < seen->count; i++)
         if (seen->may[i] && seen->first_thread + i - job->first < job->count)
@@ -139,53 +151,73 @@ static void list_indices(void *context) {
 }
 
 bool trace_indices(subject *about, uint64_t first, uint64_t count, problem *fault) {
-    tracer job = {.about = about, .first = first, .count = count, .take = take_indices, .role = SEE_LISTED};
+    tracer job = {{.joins_blocks = true}, .about = about,       .first = first,
+                  .count = count,         .take = take_indices, .role = SEE_LISTED};
     return !count || run_trace(&job, list_indices, fault);
 }
 
-static void take_accesses(pass_worker *worker, const site_visit *seen) {
-    trace_worker *own = (trace_worker *)worker;
-    const tracer *job = (const tracer *)worker->owner;
-    uint64_t element_bytes = job->run.code->buffers.items[job->memory].element_bytes;
-    for (uint32_t i = 0; i < seen->count; i++)
-        if (seen->may[i])
-            LIST_ADD(&worker->memory, own->accesses,
-                     (listed_access){seen->first_thread + i,
-                                     visit_element((int64_t)seen->offsets[i], element_bytes), seen->site->line,
-                                     seen->site->access.kind, seen->sure[i] != 0});
+CORE_CLONED_WIDE static void count_rows(uint64_t *restrict rows, const site_visit *seen) {
+    const site_visit same = *seen;
+    for (uint32_t i = 0; i < same.count; i++)
+        rows[i] += (0 - same.may[i]) & same.rounds;
 }
 
-// A block's accesses come site by site, and are dealt out thread by thread.
+static void take_accesses(void *context, const site_visit *seen) {
+    trace_worker *own = context;
+    const tracer *job = (const tracer *)own->base.owner;
+    uint64_t element_bytes = job->run.code->buffers.items[job->memory].element_bytes;
+    if (!own->page)
+        count_rows(own->rows, seen);
+    for (uint32_t i = own->first_slot; own->page && i < own->end_slot; i++) {
+        uint64_t row = own->rows[i];
+        own->rows[i] += seen->may[i];
+        if (seen->may[i] && row >= job->first && row - job->first < job->count)
+            own->page[row - job->first] =
+                (listed_access){seen->first_thread + i, element_at((int64_t)seen->offsets[i], element_bytes),
+                                seen->site->line, seen->site->access.kind, seen->sure[i] != 0};
+    }
+}
+
+// Turns each thread's count into its first row, and finds the threads that have rows in the page.
+static void place_rows(trace_worker *own, tracer *job) {
+    own->first_slot = own->end_slot = 0;
+    for (uint32_t slot = 0; slot < own->base.machine.lanes; slot++) {
+        uint64_t first = job->accesses;
+        job->accesses += own->rows[slot];
+        own->rows[slot] = first;
+        if (job->accesses <= job->first)
+            own->first_slot = slot + 1;
+        else if (job->accesses > first && (first < job->first || first - job->first < job->count))
+            own->end_slot = slot + 1;
+    }
+}
+
+// A block's accesses come site by site, and are listed thread by thread. So it runs once to count them, and
+// again if the page has some.
 static void list_block(pass_worker *worker, uint64_t block) {
     trace_worker *own = (trace_worker *)worker;
     tracer *job = (tracer *)worker->owner;
-    uint32_t lanes = worker->machine.lanes;
     uint64_t known = job->base.sums ? job->base.sums[block - job->base.first_summed] : SCOUT_CUT;
     if (known != SCOUT_CUT && job->accesses + known <= job->first) {
         job->accesses += known;
         return;
     }
-    own->accesses.count = 0;
-
+    own->page = NULL;
+    memset(own->rows, 0, worker->machine.lanes * sizeof *own->rows);
+    leap_allow(worker, true);
     interpreter_run(&worker->machine, block);
-    uint64_t next[LAUNCH_MOST_LANES + 1], end = job->accesses + own->accesses.count;
-    memset(next, 0, (lanes + 1) * sizeof *next);
-    LIST_EACH(access, own->accesses)
-    next[access->thread - block * lanes + 1]++;
-    next[0] = job->accesses;
-    for (uint32_t slot = 0; slot < lanes; slot++)
-        next[slot + 1] += next[slot];
-    listed_access *rows = end > job->first
-                              ? reserve(job, &worker->memory, MIN(end - job->first, job->count) * sizeof *rows)
-                              : NULL;
-    LIST_EACH(access, own->accesses) {
-        uint64_t row = next[access->thread - block * lanes]++;
-        if (rows && row >= job->first && row - job->first < job->count)
-            rows[row - job->first] = *access;
-    }
-    job->accesses = end;
-    if (end >= job->first && end - job->first >= job->count)
+    place_rows(own, job);
+    if (!own->end_slot)
+        return;
+    own->page = reserve(job, &worker->memory, MIN(job->accesses - job->first, job->count) * sizeof *own->page);
+    leap_allow(worker, false);
+    interpreter_run(&worker->machine, block);
+    if (job->accesses - job->first >= job->count)
         pass_end_at(&job->base, block + 1);
+}
+
+static void start_listing(pass_worker *worker) {
+    ((trace_worker *)worker)->rows = ARENA_NEW(&worker->memory, uint64_t, worker->machine.lanes);
 }
 
 static void list_accesses(void *context) {
@@ -198,7 +230,7 @@ static void list_accesses(void *context) {
 }
 
 bool trace_accesses(subject *about, uint32_t memory, uint64_t first, uint64_t *count, problem *fault) {
-    tracer job = {{.run_item = list_block, .is_serial = true},
+    tracer job = {{.start = start_listing, .run_item = list_block, .is_serial = true},
                   .about = about,
                   .memory = memory,
                   .first = first,
@@ -217,22 +249,23 @@ CORE_CLONED_WIDE static uint64_t count_near(const site_visit *seen, int64_t lowe
     return count;
 }
 
-static void take_owners(pass_worker *worker, const site_visit *seen) {
-    trace_worker *own = (trace_worker *)worker;
-    const tracer *job = (const tracer *)worker->owner;
-    uint64_t element_bytes = job->run.code->buffers.items[job->memory].element_bytes;
-    if (!count_near(seen, job->plan.task.lowest, job->plan.task.highest))
+static void take_owners(void *context, const site_visit *seen) {
+    trace_worker *own = context;
+    const tracer *job = (const tracer *)own->base.owner;
+    const uint64_t element_bytes = job->run.code->buffers.items[job->memory].element_bytes;
+    const uint64_t *sieve = job->sieve, mask = job->sieve_mask;
+    if (leap_unroll_news(&own->base, seen, take_owners) ||
+        !count_near(seen, job->plan.task.lowest, job->plan.task.highest))
         return;
     for (uint32_t i = 0; i < seen->count; i++) {
-        int64_t offset = (int64_t)seen->offsets[i], last = visit_last(offset, seen->site->access);
-        if (element_bytes > 1) {
-            offset = visit_element(offset, element_bytes);
-            last = visit_element(last, element_bytes);
-        }
-        for (uint64_t more = 0; seen->may[i] && more <= (uint64_t)(last - offset); more++) {
-            const keymap_entry *asked = keymap_find(&job->owners_of, (uint64_t)offset + more);
+        const int64_t offset = (int64_t)seen->offsets[i];
+        const uint64_t first = (uint64_t)element_at(offset, element_bytes),
+                       last = (uint64_t)element_at(visit_last(offset, seen->site->access), element_bytes);
+        for (uint64_t index = first; seen->may[i] && index - first <= last - first; index++) {
+            const keymap_entry *asked =
+                sieve[(index & mask) / 64] >> index % 64 & 1 ? keymap_find(&job->owners_of, index) : NULL;
             if (asked)
-                keymap_at(&worker->memory, &own->hits, (asked->value - 1) * LAUNCH_MOST_LANES + i);
+                keymap_at(&own->base.memory, &own->hits, (asked->value - 1) * LAUNCH_MOST_LANES + i);
         }
     }
 }
@@ -255,8 +288,9 @@ static void search_block(pass_worker *worker, uint64_t block) {
     pthread_mutex_lock(&job->lock);
     LIST_EACH(hit, own->hits.entries) {
         listed_owners *found = &job->owners[hit->key / LAUNCH_MOST_LANES];
-        add_owner(found, block * worker->machine.lanes + hit->key % LAUNCH_MOST_LANES);
-        found->in_block |= block == job->from_block;
+        uint32_t slot = hit->key % LAUNCH_MOST_LANES;
+        add_owner(found, block * worker->machine.block_lanes + slot);
+        found->in_block |= block + worker->machine.block_of[slot] == job->from_block;
     }
     pthread_mutex_unlock(&job->lock);
     keymap_clear(&own->hits);
@@ -274,12 +308,16 @@ static void list_owners(void *context) {
     uint64_t element_bytes = job->run.code->buffers.items[job->memory].element_bytes;
     job->owners = reserve(job, memory, job->count * sizeof *job->owners);
     int64_t *sought = ARENA_NEW(memory, int64_t, job->count);
+    job->sieve_mask =
+        bits_mask(64U - (unsigned)bits_leading_zeros(job->count)) << SIEVE_BITS | bits_mask(SIEVE_BITS);
+    job->sieve = ARENA_NEW(memory, uint64_t, job->sieve_mask / 64 + 1);
     // From the last, because each result is longer than the index that it overwrites.
     for (uint64_t i = job->count; i-- > 0;) {
         int64_t index;
         memcpy(&index, (const char *)job->owners + i * sizeof index, sizeof index);
         job->owners[i] = (listed_owners){.index = index};
         *keymap_at(memory, &job->owners_of, (uint64_t)index) = i + 1;
+        job->sieve[((uint64_t)index & job->sieve_mask) / 64] |= 1ULL << (uint64_t)index % 64;
         sought[i] = index;
     }
     qsort(sought, job->count, sizeof *sought, compare_indices);
@@ -290,10 +328,13 @@ static void list_owners(void *context) {
 }
 
 bool trace_owners(subject *about, uint32_t memory, uint64_t count, uint64_t from_block, problem *fault) {
-    tracer job = {{.run_item = search_block}, .about = about,
-                  .memory = memory,           .count = count,
-                  .take = take_owners,        .role = SEE_SOUGHT,
-
-                  .from_block = from_block,   .lock = PTHREAD_MUTEX_INITIALIZER};
+    tracer job = {{.run_item = search_block, .joins_blocks = true},
+                  .about = about,
+                  .memory = memory,
+                  .count = count,
+                  .take = take_owners,
+                  .role = SEE_SOUGHT,
+                  .from_block = from_block,
+                  .lock = PTHREAD_MUTEX_INITIALIZER};
     return !count || run_trace(&job, list_owners, fault);
 }
