@@ -179,21 +179,29 @@ static void run_across_lanes(interpreter *machine, const slice_step *step) {
     }
 }
 
-static void run_local(interpreter *machine, const slice_step *step) {
-    if (step->code == NODE_STORE && is_all(machine, step->in[2], 0))
-        return;
+CORE void access_local(interpreter *machine, const slice_step *step, unsigned bytes) {
     const uint64_t *offsets = spread(machine, step->in[0]), *stored = spread(machine, step->in[1]),
                    *how = spread(machine, step->in[2]);
     uint64_t *out = step->code == NODE_STORE ? NULL : open_result(machine, step), size = step->value >> 32;
     known_byte *array = machine->local + (uint32_t)step->value;
-    unsigned bytes = step->bits / 8U;
-    for (uint32_t i = 0; i < machine->lanes; i++, array += machine->steps->local_bytes) {
+    const uint32_t lanes = machine->lanes, each = machine->steps->local_bytes, code = step->code;
+    for (uint32_t i = 0; i < lanes; i++, array += each) {
         if (out)
-            out[i] = step->code == NODE_LOAD ? known_load(array, size, offsets[i], bytes)
-                                             : known_lacks(array, size, offsets[i], bytes);
+            out[i] = code == NODE_LOAD ? known_load(array, size, offsets[i], bytes)
+                                       : known_lacks(array, size, offsets[i], bytes);
         else
             known_store(array, size, offsets[i], bytes, stored[i], how[i]);
     }
+}
+
+// The usual width has a loop of its own, which the compiler unrolls.
+static void run_local(interpreter *machine, const slice_step *step) {
+    if (step->code == NODE_STORE && is_all(machine, step->in[2], 0))
+        return;
+    if (step->bits == 32)
+        access_local(machine, step, 4);
+    else
+        access_local(machine, step, step->bits / 8U);
 }
 
 CORE_CLONED_WIDE static uint64_t count_set(const uint64_t *lanes, uint32_t count) {
@@ -222,6 +230,7 @@ static void show(interpreter *machine, site_visit seen) {
     seen.first_thread = machine->block * machine->block_lanes;
     seen.rounds = machine->weight;
     seen.stride = machine->visit_stride;
+    seen.epoch_stride = machine->visit_epoch_stride;
     seen.count = machine->lanes;
     machine->observe(machine->context, &seen);
     if (!site_stops_thread(seen.site))

@@ -20,8 +20,8 @@ typedef struct {
     const uint64_t *offsets, *epochs;
     const uint64_t *may, *sure; // each 0 or 1
     bool are_all_sure;
-    uint64_t rounds; // of a loop that it stands for. Each has offsets `stride` past those of the one before
-    int64_t stride;
+    uint64_t rounds; // of a loop that it stands for. In each, offsets and epochs move by the strides
+    int64_t stride, epoch_stride;
 } site_visit;
 
 typedef void visit_observer(void *context, const site_visit *seen);
@@ -41,7 +41,7 @@ struct interpreter {
 
     // What visits say of their rounds. The hooks may change these.
     uint64_t weight;
-    int64_t visit_stride;
+    int64_t visit_stride, visit_epoch_stride;
 
     uint32_t block_lanes, lanes, stride;
     uint64_t *registers;

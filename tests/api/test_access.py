@@ -149,6 +149,24 @@ def advice_of(reply):
     return [site["advice"] for site in reply["sites"] if site["advice"]]
 
 
+@pytest.mark.parametrize("step", [1, 3, 8, -5])
+def test_a_request_that_comes_again_further_along_is_counted_where_it_lies(server, step):
+    source = """__global__ void slide(const short *x, int *sums, int step) {
+      __shared__ short tile[4096];
+      int t = threadIdx.x, sum = 0;
+      tile[t] = t;
+      __syncthreads();
+      #pragma unroll 1
+      for (int i = 0; i < 70; i++) sum += x[400 + t * 21 + i * step] + tile[400 + t * 21 + i * step];
+      sums[t] = sum;
+    }"""
+    totals = ask(server, grid=1, block=45, source=source, args=[{"length": 4096}, {"length": 45}, step])["totals"]
+    warps = list(warps_of(70, 45, lambda i, thread: 400 + thread * 21 + i * step))
+    banks = [collections.Counter(word % 32 for word in {index // 2 for index in warp}) for warp in warps]
+    assert totals["global_load"]["sectors"] == sum(len({index // 16 for index in warp}) for warp in warps)
+    assert totals["shared_load"]["wavefronts"] == sum(max(each.values()) for each in banks)
+
+
 def test_padding_gains_what_the_advice_says(server):
     before, after = (
         ask(server, grid=[2, 2], block=[32, 32], source=TILE % width, args=MATRICES) for width in (32, 33)

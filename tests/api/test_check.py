@@ -256,3 +256,67 @@ def test_threads_and_memory_change_no_count_or_witness(backend, flags):
             "out_of_bounds": (2**22 - 2 * inside, 7 + 5 * inside, [divmod(2 * inside, 256)]),
             "gap": (10_000_000 - inside, 0, []),
         }
+
+
+@pytest.mark.parametrize(
+    ("index", "meaning"),
+    [
+        ("(unsigned char)(t + 3 * i)", lambda t, i: (t + 3 * i) % 256),
+        ("(short)(t + 200 * i)", lambda t, i: (t + 200 * i + 2**15) % 2**16 - 2**15),
+        ("(int)(t + 9000000u * i)", lambda t, i: (t + 9000000 * i + 2**31) % 2**32 - 2**31),
+        ("700u - t - 2u * i", lambda t, i: (700 - t - 2 * i) % 2**32),
+        ("(unsigned)(i - 90) < 300u ? t : i - t", lambda t, i: t if 90 <= i < 390 else i - t),
+        ("min(5 * i, 1000 + t)", lambda t, i: min(5 * i, 1000 + t)),
+        ("i * t", lambda t, i: i * t),
+        ("i * i", lambda _, i: i * i),
+    ],
+)
+def test_a_long_loop_is_exact_where_its_index_wraps_or_bends(server, backend, index, meaning):
+    source = f"""__global__ void add(const char *x, int *sums, int rounds) {{
+      for (int t = threadIdx.x, i = 0; i < rounds; i++) sums[t] += x[{index}];
+    }}"""
+    request = {"grid": 1, "block": 20, "source": source, "args": [{"length": 1010}, {"length": 20}, 500]}
+    read = [meaning(t, i) for t in range(20) for i in range(500)]
+    counts = check(server, request, backend)["buffers"]["x"]
+    assert (counts["accesses"], counts["min"], counts["max"]) == (len(read), min(read), max(read))
+    assert counts["out_of_bounds"] == sum(not 0 <= each < 1010 for each in read)
+
+
+def test_a_check_of_small_blocks_ends_with_the_first_that_stalls(backend):
+    code = "unsigned i = 0;\nwhile (i < 50) i += blockIdx.x % 100 != 97 || threadIdx.x != 1;"
+    request = {"grid": 500, "block": 3, "code": code, "index": f"{OWN_INDEX} + i - 50"}
+    with running("--max-steps", "10000") as server:
+        reply = check(server, request, backend)
+    (finding,) = reply["findings"]
+    assert (reply["threads_checked"], reply["buffers"]["index"]["accesses"]) == (98 * 3, 98 * 3 - 1)
+    assert (finding["count"], finding["threads"]) == (1, [{"block": [97, 0, 0], "thread": [1, 0, 0]}])
+
+
+def test_a_thread_that_halts_before_its_write_still_races_by_its_read(server, backend):
+    source = """__global__ void halve(int *x) {
+      int *pair = x + threadIdx.x / 2, held = *pair;
+      *pair = held + 6 / (threadIdx.x % 2);
+    }"""
+    reply = check(server, {"grid": 1, "block": 8, "source": source, "args": [{"length": 4}]}, backend)
+    assert {each["kind"]: each["count"] for each in reply["findings"]} == {"division_by_zero": 4, "race": 4}
+
+
+def test_a_flag_that_a_grid_reads_between_many_of_its_barriers_is_traced(server, backend):
+    source = """#include <cooperative_groups.h>
+    __global__ void poll(int *flag, int *sums, int rounds) {
+      int me = blockIdx.x * blockDim.x + threadIdx.x, sum = 0;
+      for (int i = 0; i < rounds; i++) {
+        sum += *flag;
+        cooperative_groups::this_grid().sync();
+      }
+      sums[me] = sum + *flag;
+      if (me == 5) *flag = 1;
+    }"""
+    request = {"grid": 16, "block": 256, "source": source, "args": [{"length": 1}, {"length": 4096}, 80]}
+    assert summary_of(check(server, request, backend)) == {"race": (1, 0, [(0, 0), (0, 5)])}
+
+
+def test_a_page_of_a_long_block_takes_only_its_own_memory(backend):
+    with running("--max-host-memory", "16M") as server:
+        page = server.call("/v1/map", repeat(100_000), offset=299_998, limit=4, backend=backend).json["columns"]
+    assert (page["thread"], page["index"]) == ([2, 2, 3, 3], [2, 3, 3, 2])

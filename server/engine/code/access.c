@@ -94,7 +94,6 @@ static const char *note_on(const examiner *job, const program_site *site, const 
         return "The assembler merges neighbouring accesses like these, so they are counted as wider ones.";
     if (how->is_shared && site->form == ATOMIC_WIDE_OR_REAL)
         return "The assembler may make this atomic a loop that tries until it succeeds. One try is counted.";
-
     if (site->is_one_of_several)
         return "This instruction's pointer can lead to several buffers. A warp's request is counted once for "
                "each that it uses.";

@@ -27,6 +27,15 @@ bool *claims_choose_sites(inquiry *run, uint32_t memory) {
     return sites;
 }
 
+// Whether an access of one grain could change nothing, which saves an atomic.
+static bool is_settled(const claim_map *map, visit_site site, uint64_t offset, uint64_t thread) {
+    if (site.width != map->grain || offset < map->part.from || offset >= map->part.until)
+        return false;
+    uint32_t owner = atomic_peek(&map->owners[(offset - map->part.from) >> map->grain]);
+    return visit_is_contested(owner) ||
+           (owner & 1 << ACCESS_WRITE && owner >> OWNER_SHIFT == thread + 1 && !map->are_too_many);
+}
+
 static void observe_threads(void *context, const site_visit *seen) {
     claims_worker *own = context;
     const claims *job = (const claims *)own->base.owner;
@@ -36,7 +45,8 @@ static void observe_threads(void *context, const site_visit *seen) {
     if (leap_unroll_news(&own->base, seen, observe_threads))
         return;
     for (uint32_t i = 0; site_is_access(seen->site) && i < seen->count; i++)
-        if (seen->may[i] && visit_is_sound(&memory, site, seen->offsets[i]))
+        if (seen->may[i] && visit_is_sound(&memory, site, seen->offsets[i]) &&
+            !is_settled(&map, site, seen->offsets[i], seen->first_thread + i))
             claim_access(&map, &own->found, site, seen->offsets[i], seen->first_thread + i);
 }
 

@@ -75,8 +75,8 @@ divergence divergence_find(inquiry *run) {
         sites[site->access.id] = is_barrier || (site_is_access(site) &&
                                                 code->buffers.items[site->access.buffer].space != SPACE_LOCAL);
     }
-    watch job = {
-        .base = {run, sites, false, sizeof(watch_worker), start, run_block, observe, .finish = finish}};
+    watch job = {.base = {run, sites, false, sizeof(watch_worker), start, run_block, observe, .finish = finish,
+                          .leapable = inquiry_choose_accesses(run)}};
     if (can_diverge && varies)
         scout_run(&job.base, &(scout_plan){roles, .effort = 1}, 0, run->blocks);
     else if (can_diverge)

@@ -166,6 +166,7 @@ static bool follow_site(leaper *own, const slice_step *step) {
     interpreter *machine = own->machine;
     const uint32_t may = step->in[SITE_MAY];
     machine->visit_stride = own->slopes[step->in[SITE_OFFSET]];
+    machine->visit_epoch_stride = own->slopes[step->in[SITE_EPOCHS]];
     return !own->slopes[may] && !own->slopes[step->in[SITE_SURE]] &&
            (own->leapable[step->value] || (!interpreter_read(machine, may, 0) && is_common(machine, may)));
 }
@@ -297,6 +298,7 @@ void leap_unroll(pass_worker *worker, const site_visit *seen, visit_observer *ob
     site_visit one = *seen;
     one.offsets = worker->leaps->offsets;
     one.rounds = 1;
+    worker->machine.breathe(worker);
     for (uint64_t round = 0; round < seen->rounds; round++) {
         shift(worker->leaps->offsets, seen->offsets, seen->count, round * (uint64_t)seen->stride);
         observe(worker, &one);

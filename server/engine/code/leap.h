@@ -11,7 +11,7 @@ void leap_start(pass_worker *worker);
 // Whether the blocks that the worker runs from now on may leap.
 void leap_allow(pass_worker *worker, bool is_allowed);
 
-// Shows the rounds that a visit stands for to an observer, one by one.
+// Shows the rounds that a visit stands for to an observer, one by one. Their epochs are all the first's.
 void leap_unroll(pass_worker *worker, const site_visit *seen, visit_observer *observe);
 
 // For an observer to which a repeated visit is no news: gives whether this one is a leap's, and if so unrolls

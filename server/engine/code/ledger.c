@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { GRAIN_BITS = 40, LONG_LEDGER = 1 << 16, FULL_LEDGER = 1 << 20, FEWEST_TO_PART = 64 };
+enum { GRAIN_BITS = 40, LONG_LEDGER = 1 << 16, FULL_LEDGER = 1 << 20, FEWEST_TO_PART = 8 };
 
 // A view with this bit is just the time at which a whole warp surely met.
 #define WHOLE_WARP 0x80000000U
@@ -16,6 +16,11 @@ void ledger_start(ledger *book) {
     book->latest = arena_take(book->memory, (size_t)ACCESS_KINDS * book->members, sizeof(ledger_entry *));
     LIST_ADD(book->memory, book->views, (warp_view){0});
     book->tidy_at = LONG_LEDGER;
+    for (unsigned others = 0; others < 1 << ACCESS_KINDS; others++)
+        for (unsigned kind = 0; kind < ACCESS_KINDS; kind++)
+            for (unsigned other = 0; other < ACCESS_KINDS; other++)
+                if (others >> other & 1 && conflict_between(kind, other) != CONFLICT_KINDS)
+                    book->flags_against[others][kind] |= (uint8_t)(1U << conflict_between(kind, other));
 }
 
 void ledger_begin_block(ledger *book, uint32_t first_member, bool has_hidden_order) {
@@ -26,7 +31,7 @@ void ledger_begin_block(ledger *book, uint32_t first_member, bool has_hidden_ord
     memset(book->was_missed, 0, book->lanes * sizeof *book->was_missed);
 }
 
-static void append(ledger *book, uint64_t *place, ledger_entry entry) {
+static inline void append(ledger *book, uint64_t *place, ledger_entry entry) {
     entry.earlier = (uint32_t)*place;
     *place = (uint64_t)visit_claimed((uint32_t)(*place >> 32), entry.kind, entry.member) << 32 |
              (1 + LIST_ADD(book->memory, book->entries, entry));
@@ -36,7 +41,10 @@ void ledger_add(ledger *book, const site_visit *seen, uint32_t slot, uint64_t gr
     if (book->entries.count >= book->tidy_at)
         tidy(book);
     const program_site *site = seen->site;
-    uint64_t *place = keymap_at(book->memory, &book->places, (uint64_t)book->phase << GRAIN_BITS | grain);
+    if (book->entries.count == 0)
+        book->first_page = grain / PAGEMAP_KEYS;
+    book->has_more_pages |= grain / PAGEMAP_KEYS != book->first_page;
+    uint64_t *place = pagemap_at(book->memory, &book->places, (uint64_t)book->phase << GRAIN_BITS | grain);
     append(book, place,
            (ledger_entry){0, book->first_member + slot, site->access.id, (uint32_t)seen->epochs[slot],
                           (uint32_t)(seen->epochs[slot] >> 32), book->time, book->view_of[slot],
@@ -44,7 +52,7 @@ void ledger_add(ledger *book, const site_visit *seen, uint32_t slot, uint64_t gr
 }
 
 bool ledger_is_full(const ledger *book) {
-    return book->tidy_at > FULL_LEDGER && book->places.entries.count >= FEWEST_TO_PART;
+    return book->tidy_at > FULL_LEDGER && book->places.pages.count >= FEWEST_TO_PART && book->has_more_pages;
 }
 
 static uint32_t known_of(const ledger *book, uint32_t view, unsigned level, uint32_t lane) {
@@ -110,38 +118,55 @@ static bool are_all_alike(const site_visit *seen) {
     return true;
 }
 
-void ledger_sync(ledger *book, const site_visit *seen) {
+bool ledger_is_settled_by(const ledger *book, const site_visit *seen) {
+    return seen->site->access.kind == SITE_BARRIER && book->members == book->lanes && are_all_alike(seen);
+}
+
+bool ledger_sync(ledger *book, const site_visit *seen) {
     unsigned kind = seen->site->access.kind;
     if (kind == SITE_WARP_SYNC) {
         book->time++;
         for (uint32_t first = 0; first < seen->count; first += WARP_LANES)
             sync_warp(book, seen, first);
-    } else if (kind == SITE_BARRIER && book->members == book->lanes && are_all_alike(seen)) {
+    } else if (ledger_is_settled_by(book, seen)) {
         ledger_settle(book);
+        return true;
     } else if ((kind == SITE_CLUSTER_SYNC || kind == SITE_GRID_SYNC) && book->members > book->lanes) {
         bool is_sure =
             kind == book->closing_sync && memcmp(seen->may, seen->sure, seen->count * sizeof *seen->may) == 0;
         book->phase += is_sure;
         book->has_hidden_order |= !is_sure || book->phase >> (64 - GRAIN_BITS);
     }
+    return false;
+}
+
+// Most groups are one block, and need no division.
+static uint32_t slot_of(const ledger *book, const ledger_entry *entry) {
+    return entry->member < book->lanes ? entry->member : entry->member % book->lanes;
+}
+
+static bool share_block(const ledger *book, const ledger_entry *a, const ledger_entry *b) {
+    return a->member - slot_of(book, a) == b->member - slot_of(book, b);
 }
 
 static bool precedes(const ledger *book, const ledger_entry *a, const ledger_entry *b, unsigned level) {
-    return known_of(book, b->view, level, a->member % book->lanes % WARP_LANES) > a->time;
+    return known_of(book, b->view, level, slot_of(book, a) % WARP_LANES) > a->time;
 }
 
 static bool are_unordered(const ledger *book, const ledger_entry *a, const ledger_entry *b, unsigned level) {
-    if (a->member / book->lanes != b->member / book->lanes)
+    if (!share_block(book, a, b))
         return true;
     bool overlap = level == LEVEL_CERTAIN ? a->most == b->most : a->fewest <= b->most && b->fewest <= a->most;
-    bool share_warp = a->member % book->lanes / WARP_LANES == b->member % book->lanes / WARP_LANES;
+    bool share_warp = slot_of(book, a) / WARP_LANES == slot_of(book, b) / WARP_LANES;
     return a->member != b->member && overlap &&
            !(share_warp && (precedes(book, a, b, level) || precedes(book, b, a, level)));
 }
 
 // Flags each entry that conflicts with one before it in this direction. Of each thread's accesses of a kind
-// only the nearest needs a look: what orders that one orders the rest.
-static bool sweep(ledger *book, ledger_entry **entries, uint32_t count, unsigned level, bool backwards) {
+// only the nearest needs a look: what orders that one orders the rest. `flag` is that of the first kind of
+// conflict.
+static bool sweep(ledger *book, ledger_entry **entries, uint32_t count, unsigned level, unsigned flag,
+                  bool backwards) {
     uint32_t sizes[ACCESS_KINDS] = {0};
     bool found = false;
     for (uint32_t i = 0; i < count; i++) {
@@ -153,7 +178,7 @@ static bool sweep(ledger *book, ledger_entry **entries, uint32_t count, unsigned
             ledger_entry **others = book->latest + (size_t)kind * book->members;
             for (uint32_t at = conflict == CONFLICT_KINDS ? 0 : sizes[kind]; at-- > 0;) {
                 if (are_unordered(book, entry, others[at], level)) {
-                    entry->flags |= (uint8_t)conflict_flag(level, conflict);
+                    entry->flags |= (uint8_t)(flag << conflict);
                     found = true;
                     break;
                 }
@@ -173,10 +198,23 @@ static int compare_entries(const void *first, const void *second) {
     return a->most != b->most ? (a->most > b->most ? 1 : -1) : (a > b) - (a < b);
 }
 
+// Where nothing is in doubt, whatever possibly conflicts does so certainly.
+static void flag_stretch(ledger *book, ledger_entry **entries, uint32_t count) {
+    bool has_doubts = book->time > 0;
+    for (uint32_t i = 0; i < count; i++)
+        has_doubts |= !entries[i]->is_firm || entries[i]->fewest != entries[i]->most;
+    unsigned levels = book->has_hidden_order ? 1 : LEVELS;
+    for (unsigned level = 0; level < (has_doubts ? levels : 1); level++) {
+        unsigned flag = conflict_flag(level, 0) | (has_doubts ? 0 : conflict_flag(levels - 1, 0));
+        if (!sweep(book, entries, count, level, flag, false))
+            return;
+        sweep(book, entries, count, level, flag, true);
+    }
+}
+
 // Barriers cut the entries of one block into stretches that cannot conflict with each other.
 static void flag_within(ledger *book, ledger_entry **entries, uint32_t count) {
-    bool is_one_block = entries[0]->member / book->lanes == entries[count - 1]->member / book->lanes,
-         is_sorted = true;
+    bool is_one_block = share_block(book, entries[0], entries[count - 1]), is_sorted = true;
     for (uint32_t i = 1; i < count; i++)
         is_sorted &= entries[i - 1]->most <= entries[i]->most;
     if (!is_sorted)
@@ -186,28 +224,27 @@ static void flag_within(ledger *book, ledger_entry **entries, uint32_t count) {
         fewest = MIN(fewest, entries[start]->fewest);
         if (start > 0 && !(is_one_block && entries[start - 1]->most < fewest))
             continue;
-        for (unsigned level = 0; level <= (book->has_hidden_order ? LEVEL_POSSIBLE : LEVEL_CERTAIN) &&
-                                 sweep(book, entries + start, end - start, level, false);
-             level++)
-            sweep(book, entries + start, end - start, level, true);
+        flag_stretch(book, entries + start, end - start);
         end = start;
     }
 }
 
-static void settle_place(ledger *book, const keymap_entry *place) {
-    uint64_t grain = place->key & bits_mask(GRAIN_BITS);
-    bool is_contested = visit_is_contested((uint32_t)(place->value >> 32));
+static void settle_place(ledger *book, uint64_t place) {
+    const uint64_t grain = pagemap_key(&book->places, place) & bits_mask(GRAIN_BITS),
+                   held = *pagemap_value(&book->places, place);
+    if (!held)
+        return;
+    bool is_contested = visit_is_contested((uint32_t)(held >> 32));
     unsigned flags[ACCESS_KINDS] = {0};
-    for (unsigned level = 0; book->outside && level < LEVELS; level++)
-        for (unsigned others = book->outside(book->context, grain, level); others; others &= others - 1)
-            for (unsigned kind = 0; kind < ACCESS_KINDS; kind++)
-                if (conflict_between(kind, (unsigned)bits_trailing_zeros(others)) != CONFLICT_KINDS)
-                    flags[kind] |=
-                        conflict_flag(level, conflict_between(kind, (unsigned)bits_trailing_zeros(others)));
+    for (unsigned level = 0; book->outside && level < LEVELS; level++) {
+        const uint8_t *against = book->flags_against[book->outside(book->context, grain, level)];
+        for (unsigned kind = 0; kind < ACCESS_KINDS; kind++)
+            flags[kind] |= against[kind] * conflict_flag(level, 0);
+    }
     if (!is_contested && !(flags[ACCESS_READ] | flags[ACCESS_WRITE] | flags[ACCESS_ATOMIC]))
         return;
     book->order.count = 0;
-    for (uint32_t at = (uint32_t)place->value; at; at = book->entries.items[at - 1].earlier) {
+    for (uint32_t at = (uint32_t)held; at; at = book->entries.items[at - 1].earlier) {
         ledger_entry *entry = &book->entries.items[at - 1];
         entry->flags = entry->outside_flags =
             (uint8_t)(flags[entry->kind] & (entry->is_firm ? ~0U : conflict_flag(LEVEL_CERTAIN, 0) - 1));
@@ -237,36 +274,44 @@ const ledger_entry *ledger_first_reader(const ledger *book, const ledger_entry *
     return first;
 }
 
+static uint64_t likeness_of(const ledger_entry *entry) {
+    return visit_mix(visit_mix(0, ~((uint64_t)entry->member << 32 | entry->site)),
+                     (uint64_t)entry->most << 32 | entry->fewest) +
+           entry->is_firm;
+}
+
 // A long loop mostly repeats itself. Once the conflicts so far are reported, only the latest of each like
 // access is needed, since whatever orders that one orders the rest.
 static void tidy(ledger *book) {
     enum { DROPPED = UINT8_MAX };
-    LIST_EACH(place, book->places.entries) {
+    for (uint64_t place = 0; place < pagemap_places(&book->places); place++) {
         settle_place(book, place);
-        uint32_t number = (uint32_t)(place - book->places.entries.items);
-        for (uint32_t at = (uint32_t)place->value; at;) {
+        uint64_t *held = pagemap_value(&book->places, place);
+        for (uint32_t at = (uint32_t)*held; at;) {
             ledger_entry *entry = &book->entries.items[at - 1];
-            uint64_t likeness = visit_mix(visit_mix(0, ~((uint64_t)entry->member << 32 | entry->site)),
-                                          (uint64_t)entry->most << 32 | entry->fewest) +
-                                entry->is_firm;
-            entry->flags = (*keymap_at(book->memory, &book->seen, likeness))++ ? DROPPED : 0;
+            bool is_alone = at == (uint32_t)*held && !entry->earlier;
+            entry->flags =
+                !is_alone && (*keymap_at(book->memory, &book->seen, likeness_of(entry)))++ ? DROPPED : 0;
             at = entry->earlier;
-            entry->earlier = number;
+            entry->earlier = (uint32_t)place;
         }
         keymap_clear(&book->seen);
-        place->value = 0;
+        *held = 0;
     }
-    uint32_t count = book->entries.count;
+    const uint32_t before = book->entries.count;
     book->entries.count = 0;
-    for (const ledger_entry *entry = book->entries.items; count > 0; count--, entry++)
+    for (const ledger_entry *entry = book->entries.items; entry < book->entries.items + before; entry++)
         if (entry->flags != DROPPED)
-            append(book, &book->places.entries.items[entry->earlier].value, *entry);
+            append(book, pagemap_value(&book->places, entry->earlier), *entry);
+    // If nothing has come again so far, another try is put off for as long as may be.
+    const uint32_t kept = book->entries.count;
     book->tidy_at =
-        MAX(book->entries.count < UINT32_MAX / 4 ? 4 * book->entries.count : UINT32_MAX, LONG_LEDGER);
+        MAX(kept < UINT32_MAX / 4 ? 4 * kept : UINT32_MAX, kept == before ? FULL_LEDGER : LONG_LEDGER);
 }
 
 void ledger_forget(ledger *book) {
-    keymap_clear(&book->places);
+    pagemap_clear(&book->places);
+    book->has_more_pages = false;
     book->entries.count = book->time = 0;
     book->views.count = 1;
     book->tidy_at = LONG_LEDGER;
@@ -274,7 +319,7 @@ void ledger_forget(ledger *book) {
 }
 
 void ledger_settle(ledger *book) {
-    LIST_EACH(place, book->places.entries)
-    settle_place(book, place);
+    for (uint64_t place = 0; place < pagemap_places(&book->places); place++)
+        settle_place(book, place);
     ledger_forget(book);
 }

@@ -3,7 +3,7 @@
 #ifndef GRIDLENS_ENGINE_CODE_LEDGER_H
 #define GRIDLENS_ENGINE_CODE_LEDGER_H
 
-#include "base/keymap.h"
+#include "engine/code/pagemap.h"
 #include "ptx/interpreter.h"
 
 enum { LEVEL_POSSIBLE, LEVEL_CERTAIN, LEVELS };
@@ -51,8 +51,12 @@ struct ledger {
     void *context;
 
     LIST(ledger_entry) entries;
-    keymap places, seen;
-    uint32_t tidy_at; // so many entries
+    pagemap places; // the owner of each grain in each phase, above its last entry plus one
+    keymap seen;
+    uint64_t first_page; // of grains
+    bool has_more_pages;
+    uint8_t flags_against[1 << ACCESS_KINDS][ACCESS_KINDS]; // of an access, given the kinds that others make
+    uint32_t tidy_at;                                       // so many entries
     LIST(warp_view) views;
     LIST(ledger_entry *) order;
     uint32_t *view_of, *position_of;
@@ -67,13 +71,16 @@ void ledger_start(ledger *book);
 // Begins the block whose first thread is this member. The first also begins a group.
 void ledger_begin_block(ledger *book, uint32_t first_member, bool has_hidden_order);
 
-// Takes a site that is not an access.
-void ledger_sync(ledger *book, const site_visit *seen);
+// Whether a site is a barrier after which all that came before can be settled.
+bool ledger_is_settled_by(const ledger *book, const site_visit *seen);
+
+// Takes a site that is not an access, and gives whether it settled the ledger.
+bool ledger_sync(ledger *book, const site_visit *seen);
 
 // Takes one grain of one thread's access.
 void ledger_add(ledger *book, const site_visit *seen, uint32_t slot, uint64_t grain, unsigned skew);
 
-// Whether it holds so much that the group should be taken in parts.
+// Whether it holds so much that the group should be taken in parts, each of whole pages of grains.
 bool ledger_is_full(const ledger *book);
 
 // Reports each entry that is in a conflict, and forgets them all. An entry may have been reported before.

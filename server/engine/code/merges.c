@@ -78,7 +78,6 @@ static candidates find_candidates(arena *memory, const program *code, const site
         for (size_t i = 0; i < COUNT_OF(shared); i++)
             each.likeness = visit_mix(each.likeness + 1, shared[i]);
         if (facts.kind != ACCESS_ATOMIC && !site->is_volatile && facts.width >= NARROWEST)
-
             LIST_ADD(memory, found, each);
     }
     return found;

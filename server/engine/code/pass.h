@@ -12,8 +12,7 @@ typedef struct {
     program_setting setting;
     uint64_t blocks; // that are looked at
     bool is_cut_off; // after a block that stalled
-
-    arena stage; // for what one stage alone needs
+    arena stage;     // for what one stage alone needs
 } inquiry;
 
 // Refuses a launch past the limit on threads, if `threads` of it are to be looked at.

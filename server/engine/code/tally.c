@@ -1,6 +1,7 @@
 #include "engine/code/tally.h"
 
 #include "engine/code/leap.h"
+#include "engine/code/signature.h"
 
 #include <stdlib.h>
 
@@ -10,7 +11,7 @@ typedef struct {
     marker *markers;
     visit_fault *faults;
     uint64_t item, weight, stalled;
-    uint64_t *signatures; // of each block of the span
+    signature *signatures; // of each block of the span
     bool has_signed;
     block_classes classes;
     keymap class_of;
@@ -32,18 +33,6 @@ CORE_CLONED_WIDE static lane_summary summarise(const uint64_t *offsets, const ui
         highest = MAX(highest, (int64_t)(kept | (~keep & (uint64_t)INT64_MIN)));
     }
     return (lane_summary){count, all_bits, lowest, highest};
-}
-
-CORE_CLONED_WIDE static void sign_blocks(uint64_t *signatures, const site_visit *seen, uint32_t lanes) {
-    for (uint64_t first = 0; first < seen->count; first += lanes, signatures++) {
-        uint64_t sum = 0, any = 0;
-        for (uint64_t i = 0, at = first; i < lanes; i++, at++) {
-            sum += (0 - seen->may[at]) & visit_sign(i, seen->sure[at], seen->epochs[at], seen->offsets[at]);
-            any |= seen->may[at];
-        }
-        if (any)
-            *signatures = visit_mix(*signatures + seen->site->access.id + 1, sum);
-    }
 }
 
 static void widen(buffer_tally *all, uint64_t accesses, int64_t lowest, int64_t highest) {
@@ -162,7 +151,7 @@ static void observe(void *context, const site_visit *seen) {
     if (site->access.kind == SITE_STALL)
         note_stall(own, seen);
     if (tally_signs(job, site)) {
-        sign_blocks(own->signatures, seen, own->base.machine.block_lanes);
+        signature_add(own->signatures, seen, own->base.machine.block_lanes);
         own->has_signed = true;
     }
     if (!job->counted[site->access.id] && site->access.kind != SITE_STALL)
@@ -176,17 +165,17 @@ static void observe(void *context, const site_visit *seen) {
             note_fault(own, seen, FAULT_HAPPENS, i);
 }
 
-static void add_to_class(arena *memory, block_classes *classes, keymap *class_of, uint64_t signature,
+static void add_to_class(arena *memory, block_classes *classes, keymap *class_of, uint64_t sum,
                          block_class more) {
-    uint64_t *known = keymap_at(memory, class_of, signature);
+    uint64_t *known = keymap_at(memory, class_of, sum);
     if (!*known)
         *known = 1 + LIST_ADD(memory, *classes, (block_class){more.first, 0});
     block_class *all = &classes->items[*known - 1];
     *all = (block_class){MIN(all->first, more.first), all->count + more.count};
 }
 
-void tally_add_class(tally *job, uint64_t signature, block_class more) {
-    add_to_class(&job->base.run->stage, &job->classes, &job->class_of, signature, more);
+void tally_add_class(tally *job, uint64_t sum, block_class more) {
+    add_to_class(&job->base.run->stage, &job->classes, &job->class_of, sum, more);
 }
 
 static void run_item(pass_worker *worker, uint64_t item) {
@@ -199,9 +188,9 @@ static void run_item(pass_worker *worker, uint64_t item) {
     interpreter_run(&worker->machine, blocks.first);
     const uint32_t span = worker->machine.span;
     for (uint32_t at = 0, next = own->has_signed ? 1 : span; job->signed_sites && at < span; at = next++) {
-        while (next < span && own->signatures[next] == own->signatures[at])
+        while (next < span && own->signatures[next].sum == own->signatures[at].sum)
             next++;
-        add_to_class(&worker->memory, &own->classes, &own->class_of, own->signatures[at],
+        add_to_class(&worker->memory, &own->classes, &own->class_of, own->signatures[at].sum,
                      (block_class){blocks.first + at, blocks.count * (next - at)});
     }
     if (own->has_signed)
@@ -214,7 +203,7 @@ static void start(pass_worker *worker) {
     own->buffers = ARENA_NEW(&worker->memory, buffer_tally, code->buffers.count);
     own->faults = ARENA_NEW(&worker->memory, visit_fault, (size_t)code->sites.count * FAULT_KINDS);
     own->stalled = UINT64_MAX;
-    own->signatures = ARENA_NEW(&worker->memory, uint64_t, worker->machine.span);
+    own->signatures = ARENA_NEW(&worker->memory, signature, worker->machine.span);
     own->markers = ARENA_NEW(&worker->memory, marker, code->buffers.count);
     const marks *written = ((const tally *)worker->owner)->written;
     for (uint32_t i = 0; i < code->buffers.count; i++)
@@ -248,11 +237,7 @@ static void run_on_cpu(tally *job, inquiry *run) {
     for (uint32_t id = 0; id < code->buffers.count; id++)
         if (tally_marks(job, id, &job->written[id]))
             job->written[id].bits = ARENA_NEW(&run->stage, uint64_t, marks_words(&job->written[id]));
-    // A signature must not depend on where the leaps fall.
-    bool *leapable = inquiry_choose_accesses(run);
-    LIST_EACH(site, code->sites)
-    leapable[site->access.id] &= !tally_signs(job, site);
-    job->base.leapable = leapable;
+    job->base.leapable = inquiry_choose_accesses(run);
     job->base.joins_blocks = !job->only;
     pass_run(&job->base, 0, job->only ? job->only->count : run->blocks);
     for (uint32_t id = 0; id < code->buffers.count; id++)

@@ -48,7 +48,7 @@ void tally_merge(buffer_tally *all, const buffer_tally *part);
 bool tally_marks(const tally *job, uint32_t id, marks *map);
 
 bool tally_signs(const tally *job, const program_site *site);
-void tally_add_class(tally *job, uint64_t signature, block_class more);
+void tally_add_class(tally *job, uint64_t sum, block_class more);
 
 // tally_gpu.c: false if the tally is left to the CPU.
 bool tally_sweep(tally *job);

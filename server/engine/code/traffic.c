@@ -1,6 +1,7 @@
 #include "engine/code/traffic.h"
 
 #include "engine/code/sweep.h"
+#include "engine/code/warp_memo.h"
 
 enum { MOST_EXACT_WORK = 1 << 27, SAMPLED_WORK = 1 << 25, FEWEST_SAMPLED = 16 };
 
@@ -18,6 +19,7 @@ typedef struct {
     traffic_sums *sums;
     visit_fault *hazards;
     uint64_t item;
+    warp_memo *memo;
 } meter_worker;
 
 typedef struct {
@@ -30,12 +32,27 @@ static void add_sums(traffic_sums *all, traffic_sums part) {
                           all->doubts | part.doubts, MAX(all->best_rank, part.best_rank)};
 }
 
+static void count_requests(meter_worker *own, const site_visit *seen, const site_arrangement how) {
+    const axes size = own->base.owner->run->setting.launch.block;
+    const bool is_rearranged = how.swaps_axes || how.scale || how.row_bytes || how.struct_bytes;
+    uint64_t addresses[WARP_LANES], may[WARP_LANES];
+    for (uint32_t first = 0; first < seen->count; first += WARP_LANES) {
+        const uint32_t lanes = MIN(seen->count - first, WARP_LANES);
+        for (uint32_t lane = 0; is_rearranged && lane < lanes; lane++) {
+            uint32_t slot = how.swaps_axes ? traffic_swap_axes(first + lane, size) : first + lane;
+            addresses[lane] = traffic_address(&how, seen->offsets[slot]);
+            may[lane] = seen->may[slot];
+        }
+        add_sums(&own->sums[seen->site->access.id],
+                 warp_memo_count(own->memo, &how, is_rearranged ? addresses : seen->offsets + first,
+                                 is_rearranged ? may : seen->may + first, lanes, own->item));
+    }
+}
+
 static void observe(void *context, const site_visit *seen) {
     meter_worker *own = context;
     meter *job = (meter *)own->base.owner;
     uint32_t id = seen->site->access.id;
-    const site_arrangement how = job->sites[id];
-    const axes size = job->base.run->setting.launch.block;
     for (uint32_t i = 0; site_is_hazard(seen->site) && i < seen->count; i++)
         visit_note(&own->hazards[id], (visit_fault){seen->may[i], 0, seen->first_thread + i});
     if (seen->site->access.kind == SITE_STALL)
@@ -44,24 +61,13 @@ static void observe(void *context, const site_visit *seen) {
         return;
     if (seen->may != seen->sure && memcmp(seen->may, seen->sure, seen->count * sizeof *seen->may) != 0)
         own->sums[id].doubts |= TRAFFIC_MAY_NOT_HAPPEN;
-    for (uint32_t first = 0; first < seen->count; first += WARP_LANES) {
-        warp_request request;
-        request.active = 0;
-        request.width = how.width;
-        request.manner = how.manner;
-        for (uint32_t lane = 0; lane < MIN(seen->count - first, WARP_LANES); lane++) {
-            uint32_t slot = how.swaps_axes ? traffic_swap_axes(first + lane, size) : first + lane;
-            request.offsets[lane] = traffic_address(&how, seen->offsets[slot]);
-            request.active |= (uint32_t)seen->may[slot] << lane;
-        }
-        if (request.active)
-            add_sums(&own->sums[id], traffic_of_request(&request, how.is_shared, own->item));
-    }
+    count_requests(own, seen, job->sites[id]);
 }
 
 static void start(pass_worker *worker) {
     meter_worker *own = (meter_worker *)worker;
     own->sums = ARENA_NEW(&worker->memory, traffic_sums, worker->owner->run->code->sites.count);
+    own->memo = ARENA_NEW(&worker->memory, warp_memo, 1);
     own->hazards = ARENA_NEW(&worker->memory, visit_fault, worker->owner->run->code->sites.count);
 }
 
