@@ -273,6 +273,7 @@ static bool goes_round(interpreter *machine, const slice_step *step) {
     }
     const program_site *site = &machine->steps->code->sites.items[step->value];
     const uint64_t steps = site->steps * machine->weight;
+    machine->played += site->steps;
     if (machine->most_spent == 0)
         memset(machine->spent, 0, machine->lanes * sizeof *machine->spent);
     if (interpreter_is_spread(machine, step->in[0]))
@@ -373,7 +374,7 @@ void interpreter_run(interpreter *machine, uint64_t block) {
     machine->block = block;
     machine->lanes = machine->span * machine->block_lanes;
     machine->has_halted = false;
-    machine->common_spent = machine->most_spent = 0;
+    machine->common_spent = machine->most_spent = machine->played = 0;
     if (machine->steps->local_bytes)
         memset(machine->local, 0,
                (size_t)machine->lanes * machine->steps->local_bytes * sizeof *machine->local);

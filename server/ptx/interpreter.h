@@ -51,6 +51,7 @@ struct interpreter {
     uint64_t *block_of; // each lane, from the first block of the span
     bool has_halted;
     uint64_t block, common_spent, most_spent, rounds; // the last since a breath
+    uint64_t played;                                  // as most_spent, but with each leap as one round
     axes position;
 };
 

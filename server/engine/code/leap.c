@@ -271,12 +271,11 @@ static void end_round(void *context, const slice_step *repeat, bool goes_on) {
     }
 }
 
-void leap_start(pass_worker *worker) {
+void leap_start(pass_worker *worker, arena *memory, const bool *leapable) {
     interpreter *machine = &worker->machine;
-    arena *memory = &worker->memory;
     worker->leaps = ARENA_NEW(memory, leaper, 1);
     *worker->leaps = (leaper){machine,
-                              worker->owner->leapable,
+                              leapable,
                               ARENA_NEW(memory, loop_habit, machine->steps->code->sites.count),
                               ARENA_NEW(memory, int64_t, machine->steps->registers),
                               ARENA_NEW(memory, int64_t, machine->steps->registers),

@@ -5,8 +5,8 @@
 
 #include "engine/code/pass.h"
 
-// Makes a worker's interpreter leap over the loops that reach only its pass's `leapable` sites.
-void leap_start(pass_worker *worker);
+// Makes a worker's interpreter leap over the loops that reach only these sites.
+void leap_start(pass_worker *worker, arena *memory, const bool *leapable);
 
 // Whether the blocks that the worker runs from now on may leap.
 void leap_allow(pass_worker *worker, bool is_allowed);

@@ -72,21 +72,22 @@ static void breathe(void *context) {
         arena_refuse(&worker->memory);
 }
 
-static uint32_t span_of(const pass *job) {
-    uint64_t lanes = axes_volume(job->run->setting.launch.block);
-    if (!job->joins_blocks || job->sums || lanes > LARGEST_TO_JOIN ||
-        (job->steps->crosses_lanes && lanes % WARP_LANES))
-        return 1;
-    return (uint32_t)(JOINED_LANES / lanes);
+uint32_t pass_span(const inquiry *run, const slice *steps) {
+    uint64_t lanes = axes_volume(run->setting.launch.block);
+    return lanes > LARGEST_TO_JOIN || (steps->crosses_lanes && lanes % WARP_LANES)
+               ? 1
+               : (uint32_t)(JOINED_LANES / lanes);
 }
 
 static void start_worker(pass_worker *worker) {
     const pass *job = worker->owner;
-    worker->machine = (interpreter){job->steps, &job->run->setting, job->observe,
-                                    breathe,    .context = worker,  .span = span_of(job)};
+    worker->machine = (interpreter){
+        job->steps,        &job->run->setting,
+        job->observe,      breathe,
+        .context = worker, .span = job->joins_blocks && !job->sums ? pass_span(job->run, job->steps) : 1};
     interpreter_start(&worker->machine, &worker->memory);
     if (job->leapable && job->steps->has_loops)
-        leap_start(worker);
+        leap_start(worker, &worker->memory, job->leapable);
     if (job->start)
         job->start(worker);
     worker->batch = 1;

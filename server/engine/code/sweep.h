@@ -17,6 +17,7 @@ struct sweep {
     const uint8_t *roles;                  // the SEE_ flags of each site
     uint64_t first, end;                   // items; a cut lowers the second
     double effort;                         // of the same pass on the CPU, beside a tally's
+    bool is_stepwise;                      // on the CPU it neither leaps nor joins blocks
     bool may_walk;                         // its threads may be played in any order
     bool swaps_axes;                       // its warps are not those of the launch
     bool is_scattered;                     // neighbouring items are not neighbouring blocks
