@@ -37,6 +37,11 @@ CORE void gather(marker *own, waiting_word *all, unsigned shift, uint64_t word, 
     if (CORE_UNLIKELY(place->bits & bits))
         note_repeats(own, word, place->bits & bits);
     place->bits |= bits;
+    // A full word need not wait, and its line is likely to be in the cache still.
+    if (place->bits == ~0ULL) {
+        mark(own, word, ~0ULL);
+        place->bits = 0;
+    }
 }
 
 marks_summary marker_finish(marker *own) {
