@@ -310,10 +310,10 @@ def test_a_flag_that_a_grid_reads_between_many_of_its_barriers_is_traced(server,
         cooperative_groups::this_grid().sync();
       }
       sums[me] = sum + *flag;
-      if (me == 5) *flag = 1;
+      if (me == 4095) *flag = 1;
     }"""
-    request = {"grid": 16, "block": 256, "source": source, "args": [{"length": 1}, {"length": 4096}, 80]}
-    assert summary_of(check(server, request, backend)) == {"race": (1, 0, [(0, 0), (0, 5)])}
+    request = {"grid": 16, "block": 256, "source": source, "args": [{"length": 1}, {"length": 4096}, 300]}
+    assert summary_of(check(server, request, backend)) == {"race": (1, 0, [(0, 0), (15, 255)])}
 
 
 def test_a_page_of_a_long_block_takes_only_its_own_memory(backend):
