@@ -1,5 +1,6 @@
 #include "engine/code/claims.h"
 
+#include "engine/code/leap.h"
 #include "engine/code/sweep.h"
 
 #define MANY_GROUPS UINT32_MAX
@@ -26,14 +27,26 @@ bool *claims_choose_sites(inquiry *run, uint32_t memory) {
     return sites;
 }
 
+// Whether an access of one grain could change nothing, which saves an atomic.
+static bool is_settled(const claim_map *map, visit_site site, uint64_t offset, uint64_t thread) {
+    if (site.width != map->grain || offset < map->part.from || offset >= map->part.until)
+        return false;
+    uint32_t owner = atomic_peek(&map->owners[(offset - map->part.from) >> map->grain]);
+    return visit_is_contested(owner) ||
+           (owner & 1 << ACCESS_WRITE && owner >> OWNER_SHIFT == thread + 1 && !map->are_too_many);
+}
+
 static void observe_threads(void *context, const site_visit *seen) {
     claims_worker *own = context;
     const claims *job = (const claims *)own->base.owner;
     const visit_buffer memory = job->base.run->setting.buffers[job->memory];
     const claim_map map = job->map;
     const visit_site site = seen->site->access;
+    if (leap_unroll_news(&own->base, seen, observe_threads))
+        return;
     for (uint32_t i = 0; site_is_access(seen->site) && i < seen->count; i++)
-        if (seen->may[i] && visit_is_sound(&memory, site, seen->offsets[i]))
+        if (seen->may[i] && visit_is_sound(&memory, site, seen->offsets[i]) &&
+            !is_settled(&map, site, seen->offsets[i], seen->first_thread + i))
             claim_access(&map, &own->found, site, seen->offsets[i], seen->first_thread + i);
 }
 
@@ -72,8 +85,13 @@ void claims_find_contested(claims *job, inquiry *run) {
         roles[id] = sites[id] ? SEE_COUNTED : 0;
     job->map = (claim_map){job->part, run->code->buffers.items[job->memory].claim_grain,
                            layout_threads(&run->setting.launch) > VISIT_MOST_OWNERS, NULL};
-    job->base =
-        (pass){run, sites, .worker_bytes = sizeof(claims_worker), .observe = observe_threads, .finish = finish};
+    job->base = (pass){run,
+                       sites,
+                       .worker_bytes = sizeof(claims_worker),
+                       .observe = observe_threads,
+                       .finish = finish,
+                       .leapable = sites,
+                       .joins_blocks = true};
     claims_sweeper own = {{run, "claims", sites, roles, 0, run->blocks, .effort = 4,
                            .gauge_count = CLAIM_GAUGES, .prepare = prepare_sweep, .collect = collect_sweep},
                           job};
@@ -92,7 +110,9 @@ static void join(_Atomic uint32_t *held, uint32_t group) {
 }
 
 static void observe_groups(void *context, const site_visit *seen) {
-    const pass_worker *worker = context;
+    pass_worker *worker = context;
+    if (leap_unroll_news(worker, seen, observe_groups))
+        return;
     const claims *job = (const claims *)worker->owner;
     const inquiry *run = job->base.run;
     const visit_site site = seen->site->access;
@@ -132,7 +152,8 @@ void claims_find_groups(claims *job, inquiry *run) {
             job->groups[LEVEL_CERTAIN][kind] =
                 are_all_firm ? possible : ARENA_NEW(&run->stage, _Atomic uint32_t, grains);
     }
-    job->base = (pass){run, job->base.sites, .worker_bytes = sizeof(pass_worker), .observe = observe_groups};
+    job->base = (pass){run, job->base.sites, .worker_bytes = sizeof(pass_worker), .observe = observe_groups,
+                       .leapable = job->base.sites};
     pass_run(&job->base, 0, run->blocks);
 }
 
