@@ -1,6 +1,6 @@
 """Runs the benchmarks and prints their tables.
 
-Usage: run.py [peers|survey|memory|check|sweeps|hardware|transfers|redraws|kernel|rows]...
+Usage: run.py [peers|survey|memory|check|loops|sweeps|hardware|transfers|redraws|kernel|rows]...
 """
 
 import importlib
@@ -11,6 +11,7 @@ from pathlib import Path
 import check
 import hardware
 import kernel
+import loops
 import peers
 import survey
 import sweeps
@@ -29,6 +30,7 @@ def main():
         "survey": lambda: survey.run(bool(gpus)),
         "memory": lambda: survey.run_memory(bool(gpus)),
         "check": lambda: check.run(found["cpu"]["threads"]),
+        "loops": lambda: loops.run(bool(gpus)),
         "sweeps": sweeps.run,
         "hardware": lambda: hardware.run(bool(gpus)),
         # Only these two need the clients' libraries.
