@@ -21,12 +21,12 @@ def seconds_in(cell):
 
 def read_groups():
     """Gives each machine's jobs, as names with their times by column. A row in bold names a machine."""
-    lines = re.findall(r"^\|(.*)\|$", (DOCS / "performance.md").read_text(), re.M)
+    lines = re.findall(r"^\|(.*)\|$", (DOCS / "performance.md").read_text().split("## Method")[0], re.M)
     header, _, *rows = ([cell.strip() for cell in line.split("|")] for line in lines)
     groups = {}
     for name, *cells in rows:
         if name.startswith("**"):
-            jobs = groups.setdefault(name.strip("*").split(":")[0], {})
+            jobs = groups.setdefault(name.strip("*"), {})
             continue
         times = {column: seconds_in(cell) for column, cell in zip(header[1:], cells, strict=True)}
         if times["gridlens"] and times["peer"]:
@@ -39,15 +39,16 @@ def draw(axes, machine, jobs):
         axes.plot([times["gridlens"], times["peer"]], [place] * 2, color="#cccccc", zorder=1)
         ratio = times["peer"] / times["gridlens"]
         corner = (max(times["gridlens"], times["peer"]), place)
-        axes.annotate(f"{ratio:.1f}x", corner, (8, -3), textcoords="offset points")
+        label = f"{ratio:.1f}x faster" if ratio >= 1 else f"{1 / ratio:.1f}x slower"
+        axes.annotate(label, corner, (8, -3), textcoords="offset points")
     for column, style in STYLES.items():
         known = [(times[column], place) for place, times in enumerate(jobs.values()) if times[column]]
-        axes.scatter(*zip(*known, strict=True), label=column, zorder=2, **style)
+        axes.scatter([time for time, _ in known], [place for _, place in known], label=column, zorder=2, **style)
     axes.set_title(machine, loc="left", fontweight="bold")
     axes.set_yticks(range(len(jobs)), jobs)
     axes.set_ylim(len(jobs) - 0.4, -0.6)
     axes.set_xscale("log")
-    axes.set_xlim(5e-5, 1e2)
+    axes.set_xlim(3e-5, 3e2)
     axes.set_xticks([1e-4, 1e-3, 1e-2, 0.1, 1, 10], ["100 µs", "1 ms", "10 ms", "100 ms", "1 s", "10 s"])
     axes.tick_params(which="both", length=0, labelbottom=True)
     axes.grid(axis="x", color="#eeeeee")
