@@ -293,6 +293,7 @@ static bool goes_round(interpreter *machine, const slice_step *step) {
 
 static bool end_round(interpreter *machine, const slice_step *step) {
     bool goes_on = goes_round(machine, step);
+    machine->round_of[step->value] = goes_on ? machine->round_of[step->value] + machine->weight : 0;
     if (machine->end_round)
         machine->end_round(machine->context, step, goes_on);
     return goes_on;
@@ -360,6 +361,7 @@ void interpreter_start(interpreter *machine, arena *memory) {
     machine->registers = machine->block_of + stride;
     for (uint32_t i = 0; machine->span > 1 && i < machine->lanes; i++)
         machine->block_of[i] = i / machine->block_lanes;
+    machine->round_of = ARENA_NEW(memory, uint64_t, machine->steps->code->sites.count);
     machine->shapes = ARENA_NEW(memory, uint8_t, machine->steps->registers);
     machine->local = ARENA_NEW(memory, known_byte, (size_t)machine->lanes * machine->steps->local_bytes);
     run_steps(machine, 0, machine->steps->fixed_steps);

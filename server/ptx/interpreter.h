@@ -49,6 +49,7 @@ struct interpreter {
     known_byte *local;
     uint64_t *running, *spent, *masks;
     uint64_t *block_of; // each lane, from the first block of the span
+    uint64_t *round_of; // each loop, by its site. It is not exact for a loop within a leap
     bool has_halted;
     uint64_t block, common_spent, most_spent, rounds; // the last since a breath
     uint64_t played;                                  // as most_spent, but with each leap as one round

@@ -320,3 +320,28 @@ def test_a_page_of_a_long_block_takes_only_its_own_memory(backend):
     with running("--max-host-memory", "16M") as server:
         page = server.call("/v1/map", repeat(100_000), offset=299_998, limit=4, backend=backend).json["columns"]
     assert (page["thread"], page["index"]) == ([2, 2, 3, 3], [2, 3, 3, 2])
+
+
+def test_blocks_whose_warps_meet_in_different_rounds_are_told_apart(server, backend):
+    source = """__global__ void swap(int *x) {
+      __shared__ int tile[32];
+      for (int t = threadIdx.x, i = 0; i < 3; i++) {
+        if (i == 0) tile[t] = t;
+        if (i == 2 * blockIdx.x) __syncwarp();
+        if (i == 1) x[blockIdx.x * 32 + t] = tile[t ^ 1];
+      }
+    }"""
+    reply = check(server, {"grid": 2, "block": 32, "source": source, "args": [{"length": 64}]}, backend)
+    assert summary_of(reply) == {"race": (32, 0, [(1, 0), (1, 1)])}
+
+
+def test_blocks_that_halt_in_different_rounds_are_told_apart(server, backend):
+    source = """__global__ void fill() {
+      __shared__ int tile[32];
+      for (int i = 0; i < 100; i++) {
+        tile[threadIdx.x] = i;
+        assert(i != 10 * blockIdx.x);
+      }
+    }"""
+    reply = check(server, {"grid": 8, "block": 32, "source": source, "args": []}, backend)
+    assert reply["buffers"]["tile"]["accesses"] == sum(32 * (10 * block + 1) for block in range(8))

@@ -11,6 +11,6 @@ typedef struct {
 } signature;
 
 // Adds a visit to the signature of each block that it spans. A leap adds just what its rounds would.
-void signature_add(signature *blocks, const site_visit *seen, uint32_t block_lanes);
+void signature_add(signature *blocks, const site_visit *seen, const interpreter *machine);
 
 #endif

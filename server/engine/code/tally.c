@@ -151,7 +151,7 @@ static void observe(void *context, const site_visit *seen) {
     if (site->access.kind == SITE_STALL)
         note_stall(own, seen);
     if (tally_signs(job, site)) {
-        signature_add(own->signatures, seen, own->base.machine.block_lanes);
+        signature_add(own->signatures, seen, &own->base.machine);
         own->has_signed = true;
     }
     if (!job->counted[site->access.id] && site->access.kind != SITE_STALL)
