@@ -92,7 +92,7 @@ void claims_find_contested(claims *job, inquiry *run) {
                        .finish = finish,
                        .leapable = sites,
                        .joins_blocks = true};
-    claims_sweeper own = {{run, "claims", sites, roles, 0, run->blocks, .effort = 4,
+    claims_sweeper own = {{run, "claims", sites, roles, 0, run->blocks, .effort = 4, .unrolls_all = true,
                            .gauge_count = CLAIM_GAUGES, .prepare = prepare_sweep, .collect = collect_sweep},
                           job};
     if (sweep_run(&own.base))

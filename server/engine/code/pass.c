@@ -72,19 +72,17 @@ static void breathe(void *context) {
         arena_refuse(&worker->memory);
 }
 
-uint32_t pass_span(const inquiry *run, const slice *steps) {
+uint32_t pass_span(const inquiry *run, bool crosses_lanes) {
     uint64_t lanes = axes_volume(run->setting.launch.block);
-    return lanes > LARGEST_TO_JOIN || (steps->crosses_lanes && lanes % WARP_LANES)
-               ? 1
-               : (uint32_t)(JOINED_LANES / lanes);
+    return lanes > LARGEST_TO_JOIN || (crosses_lanes && lanes % WARP_LANES) ? 1
+                                                                            : (uint32_t)(JOINED_LANES / lanes);
 }
 
 static void start_worker(pass_worker *worker) {
     const pass *job = worker->owner;
-    worker->machine = (interpreter){
-        job->steps,        &job->run->setting,
-        job->observe,      breathe,
-        .context = worker, .span = job->joins_blocks && !job->sums ? pass_span(job->run, job->steps) : 1};
+    const uint32_t span = job->joins_blocks && !job->sums ? pass_span(job->run, job->steps->crosses_lanes) : 1;
+    worker->machine =
+        (interpreter){job->steps, &job->run->setting, job->observe, breathe, .context = worker, .span = span};
     interpreter_start(&worker->machine, &worker->memory);
     if (job->leapable && job->steps->has_loops)
         leap_start(worker, &worker->memory, job->leapable);

@@ -18,6 +18,7 @@ struct sweep {
     uint64_t first, end;                   // items; a cut lowers the second
     double effort;                         // of the same pass on the CPU, beside a tally's
     bool is_stepwise;                      // on the CPU it neither leaps nor joins blocks
+    bool unrolls_all;                      // on the CPU it takes a leap's reads round by round too
     bool may_walk;                         // its threads may be played in any order
     bool swaps_axes;                       // its warps are not those of the launch
     bool is_scattered;                     // neighbouring items are not neighbouring blocks

@@ -1,16 +1,8 @@
 #include "engine/code/sweep_survey.h"
 
-#include "engine/code/leap.h"
-
-#define CPU_NS_PER_STEP 0.4  // of one thread in a tally
-#define LANES_OF_OVERHEAD 64 // that each step of a block costs besides
-
 enum {
-    SURVEYED_STEPS = 1 << 14,
-    STEPS_TO_UNROLL = 3,        // of one round of a write in a leap
-    FEWEST_TO_SURVEY = 1 << 12, // threads; fewer cannot keep a GPU busy
-    FEWEST_TO_ORDER = 1 << 22,  // threads; for fewer, one kernel serves every launch
-    MOST_WALKED_SITES = 12,     // each holds four registers
+    FEWEST_TO_ORDER = 1 << 22, // threads; for fewer, one kernel serves every launch
+    MOST_WALKED_SITES = 12,    // each holds four registers
 };
 
 typedef struct {
@@ -23,48 +15,6 @@ typedef struct {
 static void ignore(void *context, const site_visit *seen) {
     (void)context;
     (void)seen;
-}
-
-typedef struct {
-    pass_worker base;
-    program_setting brief;
-    uint64_t unrolled; // steps
-} step_counter;
-
-static void end_if_long(void *context) {
-    step_counter *own = context;
-    if (own->base.machine.played + own->unrolled > SURVEYED_STEPS)
-        own->brief.most_steps = 0; // which ends its loops
-}
-
-static void count_unrolled(void *context, const site_visit *seen) {
-    if (seen->rounds > 1 && seen->stride && seen->site->access.kind != ACCESS_READ)
-        ((step_counter *)context)->unrolled += seen->rounds * STEPS_TO_UNROLL;
-    end_if_long(context);
-}
-
-// Those that the CPU takes in the loops of a block in the middle, as far as is worth knowing.
-static uint64_t count_loop_steps(const sweep *wanted, const slice *steps) {
-    inquiry *run = wanted->run;
-    step_counter own = {{.machine = {steps, &own.brief, count_unrolled, end_if_long, .context = &own}},
-                        .brief = run->setting};
-    interpreter_start(&own.base.machine, &run->stage);
-    if (!wanted->is_stepwise)
-        leap_start(&own.base, &run->stage, inquiry_choose_accesses(run));
-    interpreter_run(&own.base.machine, (wanted->first + wanted->end) / 2);
-    return own.base.machine.played + own.unrolled;
-}
-
-double sweep_estimate_cpu_ms(const sweep *wanted, const slice *steps) {
-    const inquiry *run = wanted->run;
-    double blocks = (double)(wanted->end - wanted->first),
-           lanes = (double)axes_volume(run->setting.launch.block),
-           span = wanted->is_stepwise ? 1 : pass_span(run, steps);
-    uint64_t each = steps->steps.count - steps->fixed_steps;
-    if (steps->has_loops && blocks * lanes >= FEWEST_TO_SURVEY)
-        each += count_loop_steps(wanted, steps);
-    return blocks * (lanes + LANES_OF_OVERHEAD / span) * (double)each * wanted->effort * CPU_NS_PER_STEP / 1e6 /
-           workers_count();
 }
 
 // Idle threads have offsets too, which an observer would not be shown.

@@ -6,7 +6,11 @@
 #include "engine/code/sweep.h"
 #include "ptx/generate.h"
 
+// sweep_estimate.c. Past the time that a sweep's compile takes, it may be too low.
 double sweep_estimate_cpu_ms(const sweep *wanted, const slice *steps);
+
+// The factor in a scout's effort if its pass does not join small blocks.
+double sweep_effort_of_single_blocks(const inquiry *run);
 
 // Makes the design a walk if it can be one, along the axes on which a write moves least.
 void sweep_choose_walk(const sweep *wanted, kernel_design *design);

@@ -113,7 +113,7 @@ witness witness_search(inquiry *run, const program_site *site, uint64_t element)
     roles[site->access.id] = SEE_SOUGHT;
     uint64_t element_bytes = run->code->buffers.items[site->access.buffer].element_bytes;
     search job = {{run, sites, .worker_bytes = sizeof(search_worker), .observe = observe, .finish = finish,
-                   .joins_blocks = true},
+                   .leapable = inquiry_choose_sites(run), .joins_blocks = true},
                   element,
                   .offset = element * element_bytes};
     const int64_t sought = (int64_t)element;
