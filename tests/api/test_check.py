@@ -345,3 +345,10 @@ def test_blocks_that_halt_in_different_rounds_are_told_apart(server, backend):
     }"""
     reply = check(server, {"grid": 8, "block": 32, "source": source, "args": []}, backend)
     assert reply["buffers"]["tile"]["accesses"] == sum(32 * (10 * block + 1) for block in range(8))
+
+
+def test_small_blocks_with_large_local_arrays_take_little_memory():
+    code = "int a[100000];\nfor (int i = 0; i < 50; i++) a[i * 3] = i;"
+    request = {"grid": 40, "block": 1, "code": code, "index": "a[blockIdx.x * 3]"}
+    with running("--max-host-memory", "16M", "--threads", "2") as server:
+        assert check(server, request)["verdict"] == "ok"

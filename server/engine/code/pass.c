@@ -11,8 +11,9 @@
 
 enum { MOST_WORKERS = 256, MOST_ROOM = 1 << 30, LEAST_ROOM = 1 << 16 };
 
-// A step costs about as much for a few threads as for many, so small blocks are run together.
-enum { JOINED_LANES = 256, LARGEST_TO_JOIN = 64 };
+// A step costs about as much for a few threads as for many, so small blocks are run together, as far as
+// their local arrays allow.
+enum { JOINED_LANES = 256, LARGEST_TO_JOIN = 64, JOINED_LOCAL_BYTES = 256 << 10 };
 
 void inquiry_open(inquiry *run, subject *about, const program *code, uint64_t threads) {
     if (threads > limit_of(LIMIT_CHECK_THREADS)) {
@@ -72,15 +73,16 @@ static void breathe(void *context) {
         arena_refuse(&worker->memory);
 }
 
-uint32_t pass_span(const inquiry *run, bool crosses_lanes) {
+uint32_t pass_span(const inquiry *run, const slice *steps) {
     uint64_t lanes = axes_volume(run->setting.launch.block);
-    return lanes > LARGEST_TO_JOIN || (crosses_lanes && lanes % WARP_LANES) ? 1
-                                                                            : (uint32_t)(JOINED_LANES / lanes);
+    if (lanes > LARGEST_TO_JOIN || (steps->crosses_lanes && lanes % WARP_LANES))
+        return 1;
+    return (uint32_t)MAX(MIN(JOINED_LANES, JOINED_LOCAL_BYTES / MAX(steps->local_bytes, 1)) / lanes, 1);
 }
 
 static void start_worker(pass_worker *worker) {
     const pass *job = worker->owner;
-    const uint32_t span = job->joins_blocks && !job->sums ? pass_span(job->run, job->steps->crosses_lanes) : 1;
+    const uint32_t span = job->joins_blocks && !job->sums ? pass_span(job->run, job->steps) : 1;
     worker->machine =
         (interpreter){job->steps, &job->run->setting, job->observe, breathe, .context = worker, .span = span};
     interpreter_start(&worker->machine, &worker->memory);

@@ -76,7 +76,7 @@ struct pass {
 void pass_run(pass *job, uint64_t first, uint64_t end);
 
 // The blocks that a pass runs together, if it joins them.
-uint32_t pass_span(const inquiry *run, bool crosses_lanes);
+uint32_t pass_span(const inquiry *run, const slice *steps);
 
 // No item from this one on is needed, though some may be run.
 void pass_end_at(pass *job, uint64_t item);

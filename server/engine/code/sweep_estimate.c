@@ -75,7 +75,7 @@ static void observe(void *context, const site_visit *seen) {
 }
 
 static uint32_t span_of(const sweep *wanted, const slice *steps) {
-    return wanted->is_stepwise ? 1 : pass_span(wanted->run, steps->crosses_lanes);
+    return wanted->is_stepwise ? 1 : pass_span(wanted->run, steps);
 }
 
 static step_counter *start_counter(const sweep *wanted, const slice *steps, uint32_t span, bool may_leap) {
@@ -157,6 +157,6 @@ double sweep_estimate_cpu_ms(const sweep *wanted, const slice *steps) {
 }
 
 double sweep_effort_of_single_blocks(const inquiry *run) {
-    const uint32_t span = pass_span(run, false);
+    const uint32_t span = pass_span(run, &(slice){0});
     return span * ms_of_one_step(run, 1) / ms_of_one_step(run, span);
 }
