@@ -4,7 +4,7 @@ set(private lib/gridlens)
 set(manual share/doc/gridlens)
 
 # The daemon looks for gridlens-compiler beside its own file, not beside a link to it.
-install(TARGETS gridlensd gridlens-compiler DESTINATION ${private} COMPONENT server)
+install(TARGETS gridlensd DESTINATION ${private} COMPONENT server)
 file(CREATE_LINK ../${private}/gridlensd ${CMAKE_CURRENT_BINARY_DIR}/gridlensd SYMBOLIC)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gridlensd DESTINATION bin COMPONENT server)
 install(FILES ${PROJECT_BINARY_DIR}/gridlensd.1 DESTINATION share/man/man1 COMPONENT server)

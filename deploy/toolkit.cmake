@@ -1,8 +1,15 @@
-# Installs what gridlens-compiler needs of the CUDA Toolkit beside it. The toolkit itself may be in a checkout that
-# is then deleted, or in a home folder that the service cannot see.
+# Installs gridlens-compiler, and beside it what it needs of the CUDA Toolkit. The toolkit itself may be in a checkout
+# that is then deleted, or in a home folder that the service cannot see.
+
+# A program of its own. CMake ends the RPATH of one that it edits on installing with an empty entry, so the build's copy
+# would load libraries from whatever folder it is started in.
+add_executable(installed-compiler)
+target_link_libraries(installed-compiler PRIVATE gridlens_compiler)
+set_target_properties(installed-compiler PROPERTIES OUTPUT_NAME gridlens-compiler
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} INSTALL_RPATH $ORIGIN/cuda/lib BUILD_WITH_INSTALL_RPATH ON)
+install(TARGETS installed-compiler DESTINATION ${private} COMPONENT server)
 
 # Under the names that they are loaded by, and not stripped: NVIDIA's licence allows no change to them.
-set_target_properties(gridlens-compiler PROPERTIES INSTALL_RPATH $ORIGIN/cuda/lib)
 file(REAL_PATH ${CUDA_nvrtc_LIBRARY} nvrtc)
 cmake_path(GET nvrtc PARENT_PATH libraries)
 file(GLOB builtins RELATIVE ${libraries} ${libraries}/libnvrtc-builtins.so.*)

@@ -43,6 +43,15 @@ def test_it_loads_no_library_from_the_toolkit_or_the_checkout(prefix):
     assert list((prefix / "lib/gridlens/cuda/lib").glob("libnvrtc-builtins.so.*"))
 
 
+def test_no_program_looks_for_libraries_in_the_folder_that_it_is_started_in(prefix, tmp_path):
+    for library in ["libc.so.6", "libseccomp.so.2"]:
+        (tmp_path / library).touch()
+    compiler = "gridlens-compiler"
+    for program in [BUILD / compiler, BUILD / "gridlensd", prefix / "lib/gridlens" / compiler]:
+        listed = subprocess.check_output(["ldd", program], cwd=tmp_path, text=True)
+        assert "libc.so.6 => /" in listed, program
+
+
 def test_it_reads_its_own_headers_and_not_the_toolkits(prefix):
     (prefix / "lib/gridlens/cuda/include/marker.h").write_text("#define MARKER 1\n")
     with running(command=[prefix / "bin/gridlensd"]) as server:
