@@ -2,6 +2,7 @@
 
 #include "core/array_read.h"
 
+#include <ctype.h>
 #include <string.h>
 
 void spelling_trim(const char **text, size_t *length) {
@@ -11,14 +12,31 @@ void spelling_trim(const char **text, size_t *length) {
         --*length;
 }
 
+static const char *skip_spaces(const char *at, const char *end) {
+    while (at < end && array_is_space(*at))
+        at++;
+    return at;
+}
+
+static const char *skip_dim3(const char *at, const char *end) {
+    return end - at > 4 && memcmp(at, "dim3", 4) == 0 ? skip_spaces(at + 4, end) : at;
+}
+
+// Steps over `block` or `block = dim3`. It stops before a function's name, whose arguments are not the sizes.
+static const char *skip_declarator(const char *at, const char *end) {
+    while (at < end && (isalnum((unsigned char)*at) || *at == '_'))
+        at++;
+    at = skip_spaces(at, end);
+    return at < end && *at == '=' ? skip_dim3(skip_spaces(at + 1, end), end) : at;
+}
+
 void spelling_unwrap(const char **text, size_t *length) {
     static const char openings[] = "([{", closings[] = ")]}";
     spelling_trim(text, length);
-    const char *open = *text, *close = *text + *length;
-    if (*length > 4 && memcmp(open, "dim3", 4) == 0) {
+    const char *close = *text + *length, *open = skip_dim3(*text, close);
+    if (open > *text) {
         close -= close[-1] == ';';
-        while (open < close && *open != '(' && *open != '{')
-            open++;
+        open = skip_declarator(open, close);
     }
     const char *kind = close - open >= 2 && *open ? strchr(openings, *open) : NULL;
     if (!kind || close[-1] != closings[kind - openings])
