@@ -30,13 +30,19 @@ bool heading_counts_from(const sheet_row *row, size_t first) {
     return true;
 }
 
+// Numbers that are parted by another delimiter than the file's.
+static bool is_unsplit_row(const char *text) {
+    return strpbrk(text, "0123456789") && strpbrk(text, " \t,;|") &&
+           !text[strspn(text, "0123456789+-.eE \t,;|")];
+}
+
 // A title's or header's cells are words, or pandas' numbers with nothing above its index.
 bool heading_is_row(const sheet_row *row, char decimal) {
-    size_t numbers = 0;
+    size_t numbers = is_unsplit_row(row->cells[0]);
     for (size_t i = 0; i < row->count; i++) {
         const char *text = row->cells[i] + strspn(row->cells[i], "+-.($ \u2212\u20AC\u00A3\u00A5");
         bool is_titled = row->delimiter == ' ' && isalpha((unsigned char)*row->cells[0]) &&
-                         !number_is_valid(row->cells[0], decimal);
+                         !number_is_valid(row->cells[0], decimal) && !is_missing(row->cells[0]);
         numbers += !is_titled && (number_is_valid(row->cells[i], decimal) || is_missing(row->cells[i]) ||
                                   (row->count > 1 && isdigit((unsigned char)*text)));
     }

@@ -36,6 +36,8 @@ REFUSED = {
     "x,y\n#N/A,1\n": '"#N/A"',
     "x,y\n#DIV/0!,#DIV/0!\n3,4\n": ':2: "#DIV/0!"',
     "x,y\nNA,NA\n3,4\n": ':2: "NA"',
+    "NA 1\n3 4\n": ':1: "NA"',
+    "1 2\n3\t4\n": ':1: "1 2"',
     "3,4\n###,4\n": ':2: "###"',
     "x;y\n\u20ac3;\u20ac4\n3;4\n": ':2: "\u20ac3"',
     "x\n1,5\n2,5\n": "its commas may be decimal marks",
