@@ -110,6 +110,7 @@ static void host_libraries_are_left_out(void **state) {
         "#include <thrust/extrema.h>\n#include <cub/device/device_scan.cuh>\n" FILL
         "int main() { thrust::max_element(a, b); }",
         "#include <thrust/functional.h>\n__global__ void fill(int *x) { *x = thrust::plus<int>()(1, 2); }",
+        "namespace m::cv { const int n = 1; } using namespace m::cv; __global__ void fill(int *x) { *x = n; }",
         "namespace at { const int n = 1; }\nusing namespace at;\n__global__ void fill(int *x) { *x = n; }"};
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         assert_compiles_to(sources[i], NULL, "_Z4fillPi");

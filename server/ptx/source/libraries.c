@@ -16,20 +16,13 @@ static const char namespaces[] = "at boost c10 cv nanobind pybind11 thrust torch
 static const char within_std[] = "chrono chrono_literals filesystem literals placeholders string_literals "
                                  "this_thread";
 
-static bool has_own_namespace(const code_text *text, const code_outline *outline, uint32_t word) {
-    for (uint32_t i = 1; i < outline->scope_count; i++)
-        if (text->code.at[outline->scopes[i].name].word == word)
-            return true;
-    return false;
-}
-
 bool code_libraries_opens(const code_text *text, const code_outline *outline, const declaration *declared) {
     const code_token *first = &text->code.at[declared->first], *end = &text->code.at[declared->end];
     if (!code_token_is(text, first, "using") || !code_token_is(text, first + 1, "namespace"))
         return false;
     for (const code_token *token = first + 2; token < end; token++)
         if (code_token_among(text, token, namespaces) || code_token_among(text, token, within_std))
-            return !has_own_namespace(text, outline, token->word);
+            return !outline->is_namespace[token->word];
     return false;
 }
 

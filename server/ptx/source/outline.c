@@ -191,6 +191,8 @@ static void read_code(reader *in) {
         if (brace) {
             uint32_t name = at + 1 + is(in, at, "inline");
             outline->scopes[outline->scope_count] = (outline_scope){name, scope};
+            for (; name < brace; name++)
+                outline->is_namespace[in->code[name].word] = true;
             scope = outline->scope_count++;
             at = brace + 1;
         } else if (is(in, at, "}")) {
@@ -226,8 +228,10 @@ bool code_outline_read(code_outline *outline, code_text *text, problem *fault) {
     outline->at = calloc(text->code.count + text->directives.count + 1, sizeof *outline->at);
     outline->scopes = calloc(text->code.count + 1, sizeof *outline->scopes);
     outline->is_macro = calloc(text->word_count, sizeof(bool));
+    outline->is_namespace = calloc(text->word_count, sizeof(bool));
     outline->kernels = calloc(text->word_count, sizeof(uint32_t));
-    bool ok = in.meanings && outline->kernels && outline->at && outline->scopes && outline->is_macro;
+    bool ok = in.meanings && outline->kernels && outline->at && outline->scopes && outline->is_macro &&
+              outline->is_namespace;
     if (ok) {
         read_macros(&in);
         find_meanings(&in);
@@ -243,6 +247,7 @@ void code_outline_free(code_outline *outline) {
     free(outline->at);
     free(outline->scopes);
     free(outline->is_macro);
+    free(outline->is_namespace);
     free(outline->kernels);
     *outline = (code_outline){0};
 }

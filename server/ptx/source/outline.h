@@ -35,6 +35,7 @@ typedef struct {
     outline_scope *scopes; // from 1 on
     uint32_t scope_count;
     bool *is_macro;        // for each word
+    bool *is_namespace;    // for each word: whether the text opens one of that name
     uint32_t *kernels;     // for each word: its first kernel plus one, 0, or UINT32_MAX if namespaces differ
     uint32_t kernel_marks; // how often __global__ is written, or a macro that holds it is used
 } code_outline;
