@@ -33,7 +33,7 @@ typedef struct {
     buffer optimised; // PTX with lines; empty for a formula
     buffer symbol;    // of the kernel in both
     buffer text;      // the lines that the PTX counts, without comments, strings and what was left out
-    buffer variables; // an array of compiler_variable
+    buffer variables; // an array of compiler_variable, sorted by name
 
     compiler_subscript subscripts[COMPILER_MOST_SUBSCRIPTS];
     uint32_t subscript_count;

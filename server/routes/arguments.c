@@ -78,7 +78,7 @@ static void add_field(binder *job, const trail *at, program_field field, uint64_
 static uint64_t read_real(const binder *job, const trail *at, const json_t *given, const ptx_type *type) {
     double real = json_number_value(given);
     if (!json_is_number(given) && !literal_read_real(json_string_value(given), &real))
-        REFUSE(job, at, "\"%s\" takes a number, of type %s, such as 0.5.", job->name, type->name);
+        REFUSE(job, at, "\"%s\" takes a number that fits its type, %s, such as 0.5.", job->name, type->name);
     if (type->bytes == 4 && isfinite(real) && isinf((float)real))
         REFUSE(job, at, "%g does not fit \"%s\", of type %s.", real, job->name, type->name);
     return type->bytes == 4 ? bits_of_float((float)real) : bits_of_double(real);

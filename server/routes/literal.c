@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -23,6 +24,8 @@ bool literal_read_whole(const char *text, uint64_t *number) {
     *number = is_word(text, "true");
     if (!isdigit((unsigned char)*text))
         return *number || is_word(text, "false");
+    if (*text == '0' && isdigit((unsigned char)text[1]))
+        return false;
     char *end = NULL;
     errno = 0;
     *number = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
@@ -33,9 +36,11 @@ bool literal_read_real(const char *text, double *real) {
     if (!text)
         return false;
     char *end = NULL;
+    errno = 0;
     *real = strtod(text, &end);
-    if (end == text || !is_word(end, "f"))
-        return end != text && is_blank(end);
-    *real = strtof(text, NULL);
-    return true;
+    if (end == text || !(is_blank(end) || is_word(end, "f")))
+        return false;
+    if (!is_blank(end))
+        *real = strtof(text, NULL);
+    return errno != ERANGE || !isinf(*real);
 }

@@ -58,6 +58,18 @@ static void read_shared(const code_text *text, const code_token *token, compiled
     }
 }
 
+// The last macro comes first, since one is usually written below those that it uses.
+static void find_hosts_words(const code_unit *unit, bool *is_named) {
+    const code_token *directives = unit->body.directives.at;
+    for (const code_token *token = unit->body.code.at; token->kind != CODE_END; token++)
+        is_named[token->word] |= token->blank;
+    for (uint32_t each = unit->outline.count; each-- > 0;) {
+        const declaration *macro = &unit->outline.at[each];
+        for (uint32_t i = macro->first; macro->is_macro && i < macro->end; i++)
+            is_named[directives[i].word] |= is_named[directives[macro->name].word];
+    }
+}
+
 // nvcc would refuse a kernel that reads a variable without a qualifier. Here it compiles, and then its value is
 // whatever the host code gives it.
 static bool read_globals(const code_unit *unit, compiled_code *result) {
@@ -65,8 +77,7 @@ static bool read_globals(const code_unit *unit, compiled_code *result) {
     bool *is_named_by_host = calloc(text->word_count, sizeof(bool));
     if (!is_named_by_host)
         return false;
-    for (const code_token *token = text->code.at; token->kind != CODE_END; token++)
-        is_named_by_host[token->word] |= token->blank;
+    find_hosts_words(unit, is_named_by_host);
     for (uint32_t each = 0; each < unit->outline.count; each++) {
         const declaration *at = &unit->outline.at[each];
         bool is_const = false;
@@ -84,6 +95,33 @@ static bool read_globals(const code_unit *unit, compiled_code *result) {
     return true;
 }
 
+static int compare_name(const compiled_code *notes, const compiler_variable *variable, const char *name,
+                        size_t length) {
+    if (variable->length != length)
+        return variable->length < length ? -1 : 1;
+    return memcmp(notes->text.data + variable->start, name, length);
+}
+
+static int compare_variables(const void *first, const void *second, void *notes) {
+    const compiler_variable *other = second;
+    return compare_name(notes, first, ((compiled_code *)notes)->text.data + other->start, other->length);
+}
+
+const compiler_variable *compiler_variables_next(const compiled_code *notes, const char *name,
+                                                 const compiler_variable *last) {
+    const compiler_variable *all = (const compiler_variable *)notes->variables.data;
+    size_t count = notes->variables.length / sizeof *all, length = strlen(name);
+    size_t at = last ? (size_t)(last - all) + 1 : 0;
+    for (size_t high = count; !last && at < high;) {
+        size_t middle = at + (high - at) / 2;
+        if (compare_name(notes, &all[middle], name, length) < 0)
+            at = middle + 1;
+        else
+            high = middle;
+    }
+    return at < count && compare_name(notes, &all[at], name, length) == 0 ? &all[at] : NULL;
+}
+
 bool compiler_variables_read(const code_unit *unit, compiled_code *result, problem *fault) {
     const code_text *text = &unit->body;
     code_text_render_bare(text, &result->text);
@@ -98,6 +136,10 @@ bool compiler_variables_read(const code_unit *unit, compiled_code *result, probl
     result->has_other_writers = unit->outline.kernel_marks > 1 || strstr(text->text.data, "__managed__");
     read_shared(text, text->code.at, result);
     read_shared(text, text->directives.at, result);
-    return (read_globals(unit, result) && !result->text.failed && !result->variables.failed) ||
-           problem_no_memory(fault);
+    if (!read_globals(unit, result) || result->text.failed || result->variables.failed)
+        return problem_no_memory(fault);
+    if (result->variables.length)
+        qsort_r(result->variables.data, result->variables.length / sizeof(compiler_variable),
+                sizeof(compiler_variable), compare_variables, result);
+    return true;
 }

@@ -1,5 +1,7 @@
 #include "ptx/translate/text.h"
 
+#include "ptx/source/variables.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -70,20 +72,9 @@ bool text_has_condition(text_span line) {
            find_word(line, "for") || find_part(line, "?") || find_part(line, "&&") || find_part(line, "||");
 }
 
-// Gives the next declaration of a name after `last`, which is NULL at first. Gives NULL at the end.
-static const compiler_variable *next_declaration(const compiled_code *notes, const char *name,
-                                                 const compiler_variable *last) {
-    const compiler_variable *all = (const compiler_variable *)notes->variables.data;
-    size_t length = strlen(name);
-    for (size_t i = last ? (size_t)(last - all) + 1 : 0; i < notes->variables.length / sizeof *all; i++)
-        if (all[i].length == length && memcmp(notes->text.data + all[i].start, name, length) == 0)
-            return &all[i];
-    return NULL;
-}
-
 bool text_may_change(const compiled_code *notes, const char *variable, bool is_constant_memory) {
     unsigned declared = 0, constant = 0;
-    for (const compiler_variable *found = NULL; (found = next_declaration(notes, variable, found));) {
+    for (const compiler_variable *found = NULL; (found = compiler_variables_next(notes, variable, found));) {
         if (found->is_hosts)
             return true;
         declared += !found->is_shared;
@@ -95,7 +86,7 @@ bool text_may_change(const compiled_code *notes, const char *variable, bool is_c
 
 uint64_t text_shared_element_bytes(const compiled_code *notes, const char *variable) {
     uint64_t bytes = 0;
-    for (const compiler_variable *found = NULL; (found = next_declaration(notes, variable, found));) {
+    for (const compiler_variable *found = NULL; (found = compiler_variables_next(notes, variable, found));) {
         if (found->is_shared && (!found->element_bytes || (bytes && bytes != found->element_bytes)))
             return 0;
         bytes = MAX(bytes, found->element_bytes);
