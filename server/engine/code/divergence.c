@@ -1,7 +1,6 @@
 #include "engine/code/divergence.h"
 
 #include "engine/code/scout.h"
-#include "engine/code/sweep_survey.h"
 
 typedef struct {
     pass base;
@@ -79,8 +78,7 @@ divergence divergence_find(inquiry *run) {
     watch job = {.base = {run, sites, false, sizeof(watch_worker), start, run_block, observe, .finish = finish,
                           .leapable = inquiry_choose_accesses(run)}};
     if (can_diverge && varies)
-        scout_run(&job.base, &(scout_plan){roles, .effort = sweep_effort_of_single_blocks(run)}, 0,
-                  run->blocks);
+        scout_run(&job.base, &(scout_plan){roles, .effort = 1}, 0, run->blocks);
     else if (can_diverge)
         pass_run(&job.base, 0, 1);
     inquiry_end_stage(run);

@@ -1,5 +1,7 @@
 #include "engine/code/scout.h"
 
+#include "engine/code/sweep_survey.h"
+
 typedef struct {
     sweep base;
     pass *job;
@@ -38,8 +40,9 @@ static bool replay(sweep *self, uint64_t first, uint64_t end, uint64_t *sums) {
 }
 
 void scout_run(pass *job, const scout_plan *plan, uint64_t first, uint64_t end) {
-    scout own = {{job->run, "scout", job->sites, plan->roles, first, end, .effort = plan->effort,
-                  .prepare = prepare, .take_sums = replay},
+    const double effort = plan->effort * (job->joins_blocks ? 1 : sweep_effort_of_single_blocks(job->run));
+    scout own = {{job->run, "scout", job->sites, plan->roles, first, end, .effort = effort, .prepare = prepare,
+                  .take_sums = replay},
                  job,
                  plan};
     if (sweep_run(&own.base))

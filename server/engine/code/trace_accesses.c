@@ -1,6 +1,5 @@
 // trace_accesses: a page of a kernel's accesses to one buffer.
 #include "engine/code/leap.h"
-#include "engine/code/sweep_survey.h"
 #include "engine/code/trace.h"
 #include "engine/code/tracer.h"
 
@@ -88,7 +87,7 @@ static void list_accesses(void *context) {
     inquiry_open(&job->base.run, about, about->code, 0);
     // A scout saves only the blocks before the page, and there are at most so many of those that have a row.
     double skipped = (double)job->first / (double)layout_threads(&about->launch);
-    job->base.plan.effort = MIN(skipped, 1) * workers_count() * sweep_effort_of_single_blocks(&job->base.run);
+    job->base.plan.effort = MIN(skipped, 1) * workers_count();
     tracer_run(&job->base, 0, job->base.run.blocks);
 }
 
