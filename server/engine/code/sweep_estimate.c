@@ -6,8 +6,8 @@
 #define LANES_OF_OVERHEAD 64 // that each step of a block costs besides
 
 // Somewhat more than a sweep's compile takes, past which an estimate decides nothing.
-#define ENOUGH_MS 400.0
-#define ENOUGH_MS_PER_STEP 0.6
+#define ENOUGH_MS (SWEEP_COMPILE_MS + 100)
+#define ENOUGH_MS_PER_STEP (SWEEP_COMPILE_MS_PER_STEP + 0.1)
 
 enum {
     SURVEYED_STEPS = 1 << 14,

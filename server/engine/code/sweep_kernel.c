@@ -7,10 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// About what a sweep costs beyond its kernel's work, and what its compile does.
+// About what a sweep costs beyond its kernel's work.
 #define SWEEP_MS 0.3
-#define COMPILE_MS 300.0
-#define COMPILE_MS_PER_STEP 0.5
 
 // The driver sets this much aside for every thread that the card can hold, until the process ends.
 enum { MOST_SPILLED_BYTES = 4096 };
@@ -73,7 +71,7 @@ bool sweep_kernel_find(sweep_kernel *kernel, const sweep *wanted) {
     buffer key = {0};
     buffer_print(&key, "%s\n%s", target, text);
     kernel->entry = key.failed ? NULL : cache_find(&key);
-    if (kernel->entry || cpu_ms < COMPILE_MS + COMPILE_MS_PER_STEP * steps->steps.count)
+    if (kernel->entry || cpu_ms < SWEEP_COMPILE_MS + SWEEP_COMPILE_MS_PER_STEP * steps->steps.count)
         buffer_free(&key);
     else
         kernel->entry = compile(run, &key, text, target);

@@ -6,6 +6,10 @@
 #include "engine/code/sweep.h"
 #include "ptx/generate.h"
 
+// About what a sweep's compile takes.
+#define SWEEP_COMPILE_MS 300.0
+#define SWEEP_COMPILE_MS_PER_STEP 0.5
+
 // sweep_estimate.c. Past the time that a sweep's compile takes, it may be too low.
 double sweep_estimate_cpu_ms(const sweep *wanted, const slice *steps);
 
