@@ -5,17 +5,18 @@
 #include <ctype.h>
 #include <string.h>
 
-void spelling_trim(const char **text, size_t *length) {
-    for (; *length > 0 && array_is_space(**text); --*length)
-        ++*text;
-    while (*length > 0 && array_is_space((*text)[*length - 1]))
-        --*length;
-}
-
 static const char *skip_spaces(const char *at, const char *end) {
     while (at < end && array_is_space(*at))
         at++;
     return at;
+}
+
+void spelling_trim(const char **text, size_t *length) {
+    const char *end = *text + *length;
+    *text = skip_spaces(*text, end);
+    *length = (size_t)(end - *text);
+    while (*length > 0 && array_is_space((*text)[*length - 1]))
+        --*length;
 }
 
 static const char *skip_dim3(const char *at, const char *end) {
