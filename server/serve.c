@@ -3,6 +3,7 @@
 #include "base/cache.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "engine/code/sweep_cache.h"
 #include "http/exchange.h"
 #include "http/listener.h"
 #include "http/metrics.h"
@@ -135,6 +136,7 @@ bool serve(const options *chosen, socket_list *listening, const tls_identity *id
     bool ok =
         load_tokens(chosen->tokens, past) && start_parts(chosen, &settings, past) && run(chosen, listening);
     server_stop();
+    sweep_cache_stop();
     workers_stop();
     cache_clear();
     backends_close();

@@ -1,7 +1,8 @@
 #include "pool/pool.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
+#include "pool/lender.h"
+#include "pool/partition.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,19 +10,16 @@
 #define CACHED_BYTES (512ULL << 20)
 #define CACHED_BYTES_WHEN_IDLE (32ULL << 20)
 
+enum { SHARE_FOR_LONG_WORK = 4 }; // one context in so many
+
 struct pool_device {
     pool_status status;
     atomic_int fault;
     cudaStream_t allocator;
     cudaMemPool_t cache;
     atomic_bool was_used; // the cache, since pool_tidy
-    pthread_mutex_t lock;
-    pthread_cond_t returned;
-    pool_context *idle;
-    pool_context *express; // for urgent threads alone; NULL if there is only one context
-    bool is_express_idle;
-    unsigned urgent_waiters;
-    uint64_t next_ticket, turn;
+    partition for_long_work;
+    lender lending;
     pool_context contexts[];
 };
 
@@ -33,17 +31,25 @@ static _Thread_local bool is_urgent;
 int pool_count_devices(cudaError_t *why) {
     // Otherwise the first request for each kernel waits for it to load.
     setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+    // Streams that share one of the card's queues wait for each other, and by default there are only 8.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
     int count = 0;
     *why = cudaGetDeviceCount(&count);
     return *why == cudaSuccess ? count : 0;
 }
 
-static cudaError_t context_open(pool_context *context, bool is_express) {
+static cudaError_t create_stream(const pool_device *device, pool_context *context) {
+    if (context->lane == POOL_LONG && device->for_long_work.context)
+        return partition_create_stream(&device->for_long_work, &context->stream);
     int lowest = 0, highest = 0;
     cudaError_t error = cudaDeviceGetStreamPriorityRange(&lowest, &highest);
-    error = error ? error
-                  : cudaStreamCreateWithPriority(&context->stream, cudaStreamNonBlocking,
-                                                 is_express ? highest : lowest);
+    return error ? error
+                 : cudaStreamCreateWithPriority(&context->stream, cudaStreamNonBlocking,
+                                                context->lane == POOL_URGENT ? highest : lowest);
+}
+
+static cudaError_t context_open(const pool_device *device, pool_context *context) {
+    cudaError_t error = create_stream(device, context);
     error = error ? error : cudaEventCreate(&context->started);
     error = error ? error : cudaEventCreate(&context->computed);
     error = error ? error : cudaMallocHost((void **)&context->staging, POOL_STAGING_BYTES);
@@ -67,13 +73,24 @@ static void context_close(pool_context *context) {
         cudaStreamDestroy(context->stream);
 }
 
-static void put_back(pool_device *device, pool_context *context) {
-    if (context == device->express) {
-        device->is_express_idle = true;
-    } else {
-        context->next = device->idle;
-        device->idle = context;
+static cudaError_t open_contexts(pool_device *device) {
+    pool_status *status = &device->status;
+    const int long_ones = status->contexts / SHARE_FOR_LONG_WORK;
+    if (long_ones > 0)
+        partition_open(&device->for_long_work, status->ordinal);
+    status->long_multiprocessors =
+        device->for_long_work.context ? device->for_long_work.multiprocessors : status->multiprocessors * 3 / 4;
+    cudaError_t error = cudaSuccess;
+    for (int i = 0; i < status->contexts && !error; i++) {
+        pool_context *context = &device->contexts[i];
+        context->lane = i == 0              ? POOL_PIECES
+                        : i == 1            ? POOL_URGENT
+                        : i < 2 + long_ones ? POOL_LONG
+                                            : POOL_PIECES;
+        error = context_open(device, context);
+        lender_stock(&device->lending, context);
     }
+    return error;
 }
 
 static cudaError_t device_open(pool_device *device) {
@@ -94,11 +111,7 @@ static cudaError_t device_open(pool_device *device) {
     error = cudaDeviceGetDefaultMemPool(&device->cache, status->ordinal);
     error = error ? error : cudaMemPoolSetAttribute(device->cache, cudaMemPoolAttrReleaseThreshold, &cached);
     error = error ? error : cudaStreamCreateWithFlags(&device->allocator, cudaStreamNonBlocking);
-    device->express = status->contexts > 1 ? device->contexts : NULL;
-    for (int i = 0; i < status->contexts && !error; i++) {
-        error = context_open(&device->contexts[i], &device->contexts[i] == device->express);
-        put_back(device, &device->contexts[i]);
-    }
+    error = error ? error : open_contexts(device);
     void *first = NULL; // the cache takes milliseconds to set itself up
     error = error ? error : pool_allocate(device, 1, &first);
     pool_free(device, first);
@@ -110,8 +123,7 @@ cudaError_t pool_open(int ordinal, int contexts, pool_device **opened) {
     if (!device)
         return cudaErrorMemoryAllocation;
     device->status = (pool_status){.ordinal = ordinal, .contexts = contexts};
-    pthread_mutex_init(&device->lock, NULL);
-    pthread_cond_init(&device->returned, NULL);
+    lender_init(&device->lending);
     cudaError_t error = device_open(device);
     if (error)
         pool_close(device);
@@ -125,19 +137,18 @@ void pool_close(pool_device *device) {
         cudaDeviceSynchronize();
         for (int i = 0; i < device->status.contexts; i++)
             context_close(&device->contexts[i]);
+        partition_close(&device->for_long_work);
         if (device->allocator)
             cudaStreamDestroy(device->allocator);
     }
     cudaGetLastError();
-    pthread_cond_destroy(&device->returned);
-    pthread_mutex_destroy(&device->lock);
+    lender_destroy(&device->lending);
     free(device);
 }
 
 pool_status pool_describe(pool_device *device) {
-    pthread_mutex_lock(&device->lock);
     pool_status status = device->status;
-    pthread_mutex_unlock(&device->lock);
+    status.busy_contexts = device->lending.lent;
     status.fault = (cudaError_t)device->fault;
     return status;
 }
@@ -150,36 +161,18 @@ void pool_mark_thread_urgent(void) {
     is_urgent = true;
 }
 
-// Called with the lock.
-static void wait_urgently(pool_device *device) {
-    device->urgent_waiters++;
-    while (!device->is_express_idle && !device->idle)
-        pthread_cond_wait(&device->returned, &device->lock);
-    device->urgent_waiters--;
-}
-
-// First come, first served, or a long job would take back each context that it returns. Called with the lock.
-static void wait_in_line(pool_device *device) {
-    uint64_t ticket = device->next_ticket++;
-    while (ticket != device->turn || !device->idle || device->urgent_waiters > 0)
-        pthread_cond_wait(&device->returned, &device->lock);
-    device->turn++;
+static pool_context *acquire(pool_device *device, pool_lane lane) {
+    pool_context *context = lender_take(&device->lending, lane);
+    cudaSetDevice(device->status.ordinal); // a failure shows in the context's first call
+    return context;
 }
 
 pool_context *pool_acquire(pool_device *device) {
-    pthread_mutex_lock(&device->lock);
-    (is_urgent ? wait_urgently : wait_in_line)(device);
-    pool_context *context = is_urgent && device->is_express_idle ? device->express : device->idle;
-    if (context == device->express)
-        device->is_express_idle = false;
-    else
-        device->idle = context->next;
-    if (device->idle) // for the next in line
-        pthread_cond_broadcast(&device->returned);
-    device->status.busy_contexts++;
-    pthread_mutex_unlock(&device->lock);
-    cudaSetDevice(device->status.ordinal); // a failure shows in the context's first call
-    return context;
+    return acquire(device, is_urgent ? POOL_URGENT : POOL_PIECES);
+}
+
+pool_context *pool_acquire_for_long(pool_device *device) {
+    return acquire(device, POOL_LONG);
 }
 
 // An error is sticky if the next call fails too. Any other is cleared, so that the next launch is not blamed.
@@ -195,11 +188,7 @@ static cudaError_t settle(pool_device *device, cudaStream_t stream, cudaError_t 
 
 cudaError_t pool_release(pool_device *device, pool_context *context, cudaError_t outcome) {
     settle(device, context->stream, outcome);
-    pthread_mutex_lock(&device->lock);
-    put_back(device, context);
-    device->status.busy_contexts--;
-    pthread_mutex_unlock(&device->lock);
-    pthread_cond_broadcast(&device->returned);
+    lender_return(&device->lending, context);
     return outcome;
 }
 

@@ -20,6 +20,9 @@ typedef struct {
     uint64_t number;
 } pool_report;
 
+// Which work a context is kept for.
+typedef enum { POOL_PIECES, POOL_URGENT, POOL_LONG, POOL_LANES } pool_lane;
+
 // A stream and all that one piece of work needs, so that nothing is pinned or allocated for it.
 typedef struct pool_context {
     cudaStream_t stream;
@@ -29,6 +32,7 @@ typedef struct pool_context {
     char *text;          // on the device: POOL_SCRATCH_BYTES each
     void *results;
     uint32_t *counts;
+    pool_lane lane;
     struct pool_context *next;
 } pool_context;
 
@@ -38,6 +42,7 @@ typedef struct {
     int ordinal;
     char name[256];
     int major, minor, multiprocessors;
+    int long_multiprocessors;         // that a long kernel may fill
     size_t memory_bytes, cache_bytes; // the cache is L2
     int contexts, busy_contexts;
     cudaError_t fault; // a sticky error, after which this process cannot use the device
@@ -57,6 +62,10 @@ void pool_mark_thread_urgent(void);
 
 // Waits for a context and makes its device the thread's current one.
 pool_context *pool_acquire(pool_device *device);
+
+// The same, for a kernel that runs for milliseconds. Such kernels wait only for each other, and leave some
+// multiprocessors free.
+pool_context *pool_acquire_for_long(pool_device *device);
 
 // Gives back a context whose stream is idle, with the outcome of its work. Returns that outcome.
 cudaError_t pool_release(pool_device *device, pool_context *context, cudaError_t outcome);

@@ -40,7 +40,7 @@ static void estimate(void *context) {
                           .effort = 1,
                           .is_stepwise = own->asked.is_stepwise,
                           .unrolls_all = own->asked.unrolls_all};
-    own->ms = sweep_estimate_cpu_ms(&wanted, slice_make(&run->stage, run->code, sites, false));
+    own->ms = sweep_estimate(&wanted, slice_make(&run->stage, run->code, sites, false)).cpu_ms;
 }
 
 static void assert_outlasts_a_compile(loop_job asked, bool does) {

@@ -41,10 +41,9 @@ static const visit_buffer *copy_buffers(sweep *self, const slice *steps) {
     return lease_take(&self->device, copies, (run->code->buffers.count + 1) * sizeof *copies);
 }
 
-// A quarter of the card is left to other requests' kernels.
 static unsigned count_blocks(const sweeper *all, uint64_t local_bytes) {
-    uint64_t each = (uint64_t)MAX(all->kernel.loaded->blocks_at_once * 3 / 4, 1),
-             blocks = each * (uint64_t)pool_describe(all->self->device.gpu->device).multiprocessors;
+    uint64_t blocks = (uint64_t)all->kernel.loaded->blocks_at_once *
+                      (uint64_t)pool_describe(all->self->device.gpu->device).long_multiprocessors;
     uint64_t lanes = roundup(axes_volume(all->self->run->setting.launch.block), (uint64_t)WARP_LANES);
     blocks = MIN(blocks, howmany(MIN(all->self->end - all->self->first, 1ULL << 32) * lanes, SWEEP_THREADS));
     return (unsigned)MAX(MIN(blocks, MOST_LOCAL_BYTES / MAX(local_bytes * SWEEP_THREADS, 1)), 1);
@@ -97,7 +96,7 @@ static void launch(sweeper *all, uint64_t first, uint64_t end) {
     self->job.end = end;
     self->job.run = 1U << (63 - bits_leading_zeros(longest | 1));
     generated_launch how = {all->blocks, is_wanted, self->run, 0};
-    pool_context *context = pool_acquire(self->device.gpu->device);
+    pool_context *context = pool_acquire_for_long(self->device.gpu->device);
     lease_give_back(&self->device, context, (int)generated_run(context, all->kernel.loaded, self->job, &how));
     if (!inquiry_may_go_on(self->run, self->run->stage.fault))
         arena_refuse(&self->run->stage);

@@ -1,9 +1,12 @@
-// sweep_estimate_cpu_ms: follows the loops of a few blocks as the pass would, and extrapolates.
+// sweep_estimate: follows the loops of a few blocks as the pass would, and extrapolates.
 #include "engine/code/leap.h"
 #include "engine/code/sweep_survey.h"
 
 #define CPU_NS_PER_STEP 0.4  // of one thread in a tally
 #define LANES_OF_OVERHEAD 64 // that each step of a block costs besides
+
+#define GPU_NS_PER_STEP 0.03 // of one thread on a full multiprocessor
+#define GPU_NS_PER_LONE_STEP 10.0
 
 // Somewhat more than a sweep's compile takes, past which an estimate decides nothing.
 #define ENOUGH_MS (SWEEP_COMPILE_MS + 100)
@@ -108,17 +111,18 @@ static const slice *slice_of_rounds(inquiry *run, const slice *steps) {
     return slice_make(&run->stage, run->code, ends, false);
 }
 
-// Those that the CPU takes in one block's loops, up to about `enough`. Long loops go on at their latest pace.
-static double count_loop_steps(step_counter *own, uint64_t block, double enough) {
+// In one block's loops, until the CPU has taken about `enough`. Long loops go on at their latest pace.
+static progress count_loop_steps(step_counter *own, uint64_t block, double enough) {
     const progress start = follow(own, block, (progress){SURVEYED_STEPS, INFINITY});
     if (start.taken <= SURVEYED_STEPS || start.taken >= enough)
-        return start.taken;
+        return start;
     const interpreter *machine = &own->base.machine;
     const double pace = (start.taken - own->halfway.taken) / MAX(start.covered - own->halfway.covered, 1);
     const progress all = follow(
         start_counter(own->wanted, slice_of_rounds(own->wanted->run, machine->steps), machine->span, true),
         block, (progress){enough, start.covered + enough / pace});
-    return MAX(start.taken + (all.covered - start.covered) * pace, all.taken);
+    return (progress){MAX(start.taken + (all.covered - start.covered) * pace, all.taken),
+                      MAX(start.covered, all.covered)};
 }
 
 static double ms_of_one_step(const inquiry *run, uint32_t span) {
@@ -130,30 +134,45 @@ static double ms_of_step(const sweep *wanted, uint32_t span, uint64_t blocks) {
     return MAX((double)blocks / span / workers_count(), 1) * ms_of_one_step(wanted->run, span) * wanted->effort;
 }
 
+static void add_steps(sweep_cost *cost, const sweep *wanted, uint32_t span, uint64_t blocks, progress each) {
+    cost->cpu_ms += each.taken * ms_of_step(wanted, span, blocks);
+    cost->block_steps += each.covered * (double)blocks;
+    cost->most_steps = MAX(cost->most_steps, each.covered);
+}
+
 // A guard may leave all but the first blocks idle. So a block in the middle that does little does not stand for
 // the earliest.
-static double ms_of_loops(const sweep *wanted, const slice *steps) {
+static void add_loops(sweep_cost *cost, const sweep *wanted, const slice *steps) {
     const uint32_t span = span_of(wanted, steps);
     const double enough_ms = ENOUGH_MS + ENOUGH_MS_PER_STEP * steps->steps.count;
     step_counter *own = start_counter(wanted, steps, span, !wanted->is_stepwise);
-    double ms = 0, surveyed = 0;
+    double surveyed = 0;
     for (uint64_t blocks = wanted->end - wanted->first, earliest; blocks; blocks = earliest) {
         // The second bounds the survey's own time.
         double enough = enough_ms / MAX(ms_of_step(wanted, span, blocks), ms_of_one_step(wanted->run, span));
-        double each = count_loop_steps(own, wanted->first + blocks / 2, enough);
-        surveyed += each;
+        const progress each = count_loop_steps(own, wanted->first + blocks / 2, enough);
+        surveyed += each.taken;
         earliest = surveyed < FEW_STEPS ? blocks / NARROWING : 0;
-        ms += each * ms_of_step(wanted, span, blocks - earliest);
+        add_steps(cost, wanted, span, blocks - earliest, each);
     }
-    return ms;
 }
 
-double sweep_estimate_cpu_ms(const sweep *wanted, const slice *steps) {
+sweep_cost sweep_estimate(const sweep *wanted, const slice *steps) {
     const uint64_t blocks = wanted->end - wanted->first;
     const double threads = (double)blocks * (double)axes_volume(wanted->run->setting.launch.block),
-                 ms = (steps->steps.count - steps->fixed_steps) *
-                      ms_of_step(wanted, span_of(wanted, steps), blocks);
-    return steps->has_loops && threads >= FEWEST_TO_SURVEY && ms > 0 ? ms + ms_of_loops(wanted, steps) : ms;
+                 straight = steps->steps.count - steps->fixed_steps;
+    sweep_cost cost = {0};
+    add_steps(&cost, wanted, span_of(wanted, steps), blocks, (progress){straight, straight});
+    if (steps->has_loops && threads >= FEWEST_TO_SURVEY && cost.cpu_ms > 0)
+        add_loops(&cost, wanted, steps);
+    return cost;
+}
+
+double sweep_estimate_gpu_ms(const sweep *wanted, const sweep_cost *cost, bool is_walk, int multiprocessors) {
+    const uint64_t lanes = axes_volume(wanted->run->setting.launch.block);
+    const double steps = cost->block_steps * (double)(is_walk ? lanes : roundup(lanes, (uint64_t)WARP_LANES));
+    return SWEEP_MS +
+           MAX(steps * GPU_NS_PER_STEP / multiprocessors, cost->most_steps * GPU_NS_PER_LONE_STEP) / 1e6;
 }
 
 double sweep_effort_of_single_blocks(const inquiry *run) {

@@ -3,14 +3,14 @@
 #define GRIDLENS_ENGINE_CODE_SWEEP_KERNEL_H
 
 #include "engine/code/sweep.h"
-#include "kernels/generated.h"
+#include "engine/code/sweep_cache.h"
 #include "ptx/generate.h"
 
 // Starts zeroed.
 typedef struct {
     kernel_design design;
     const generated_kernel *loaded;
-    struct cache_entry *entry;
+    cached_kernel *cached;
 } sweep_kernel;
 
 // False if the CPU should do the pass. Otherwise the subject has a GPU, on which the kernel can run. It refuses
