@@ -56,7 +56,7 @@ const command all_commands[] = {
      "--grid 2,2 --block 4,2 --diagram", SUBJECT "buffer columns offset limit diagram format ",
      .tabulate = listing_of_columns},
     {"locate", "/v1/locate", false, OPERANDS_INDICES, "INDEX...", "Find the threads that have an index",
-     "--grid 2,2 --block 4,4 36", SUBJECT "buffer from-block ", .tabulate = listing_of_owners},
+     "--grid 2,2 --block 4,4 36", SUBJECT "buffer from-block format ", .tabulate = listing_of_owners},
     {"check", "/v1/check", false, OPERANDS_CODE, "[FILE]",
      "Check indexing for overruns, collisions, races and gaps",
      "scale.cu --grid 4 --block 256 --arg x:1000 --arg 1000", SUBJECT "size expect ", .print = report_findings},

@@ -36,7 +36,7 @@ typedef struct {
 
 CORE uint32_t listed_longest(const listed_job *job, text_format format) {
     if (job->owners)
-        return locate_longest_with(LOCATE_LISTED_OWNERS) + 20;
+        return locate_longest_with(LOCATE_LISTED_OWNERS, format, job->has_from_block) + 20;
     return job->column_count * (format == TEXT_BINARY ? 8 : (uint32_t)sizeof "'-9223372036854775807'");
 }
 
@@ -62,7 +62,7 @@ CORE char *listed_write_cell(const listed_job *job, text_format format, unsigned
                    : column == COLUMN_CERTAIN ? row->is_certain
                                               : table_cell(&job->launch, thread, column);
     if (format == TEXT_CSV && cell < 0 && cell != LAYOUT_IDLE)
-        return table_write_cell(TEXT_PUT(out, "-"), format, -cell);
+        return table_write_signed(out, format, cell);
     return table_write_cell(out, format, cell);
 }
 
@@ -93,12 +93,13 @@ CORE char *listed_write(const listed_job *job, text_format format, uint64_t firs
     if (!job->owners)
         return listed_write_rows(job, format, first, count, out);
     for (const listed_owners *found = job->owners + first; count > 0; count--, found++) {
-        out = locate_open_result(out, found->index, found->count);
+        const locate_result result = {format, found->index, found->count, job->has_from_block, found->in_block};
+        out = locate_open_result(out, &result);
         for (uint64_t i = 0; i < found->count && i < LOCATE_LISTED_OWNERS; i++) {
             launch_thread owner = layout_thread_at(&job->launch, found->threads[i]);
-            out = locate_write_owner(i ? TEXT_PUT(out, ",") : out, &owner);
+            out = locate_write_owner(out, &result, i, &owner);
         }
-        out = locate_close_result(out, job->has_from_block, found->in_block);
+        out = locate_close_result(out, &result);
     }
     return out;
 }

@@ -71,6 +71,13 @@ CORE char *table_write_cell(char *out, text_format format, int64_t value) {
     return TEXT_PUT(out, ",");
 }
 
+// For a value that may be negative, and is never idle. Not for JSON.
+CORE char *table_write_signed(char *out, text_format format, int64_t value) {
+    if (format == TEXT_BINARY || value >= 0)
+        return table_write_cell(out, format, value);
+    return TEXT_PUT(decimal_write_unsigned(TEXT_PUT(out, "-"), 0 - (uint64_t)value), ",");
+}
+
 CORE char *table_end_row(const char *row, char *out, text_format format) {
     if (format == TEXT_CSV && out == row + 1)
         out = TEXT_PUT(out - 1, "\"\","); // CSV readers skip a blank line, so a lone empty cell is quoted

@@ -30,17 +30,23 @@ typedef struct {
     double compute_ms; // the part of the time that was not spent on text alone
 } text_piece;
 
-// The most bytes that one result takes, with its separator. In TEXT_BINARY each takes exactly this.
+// The most bytes that one result takes, with its separator.
 CORE uint32_t text_job_longest(const text_job *job) {
     if (job->kind == JOB_TABLE)
         return table_longest_row(&job->table, job->format);
     if (job->kind == JOB_LOCATE)
-        return locate_longest_result(&job->locate);
+        return locate_longest_result(&job->locate, job->format);
     if (job->kind == JOB_STORED)
-        return stored_longest(&job->stored);
+        return stored_longest(&job->stored, job->format);
     if (job->kind == JOB_LISTED)
         return listed_longest(&job->listed, job->format);
     return norm_longest_text(job->norm.kind.single, job->format);
+}
+
+// Whether each result takes just that many.
+CORE bool text_job_is_even(const text_job *job) {
+    return job->format == TEXT_BINARY && !(job->kind == JOB_LISTED && job->listed.owners) &&
+           !(job->kind == JOB_LOCATE && locate_has_several_owners(&job->locate));
 }
 
 #endif

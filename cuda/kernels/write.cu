@@ -28,9 +28,10 @@ struct TableWriter {
 
 struct LocateWriter {
     locate_job job;
+    text_format format;
     uint64_t first;
     __device__ char *operator()(uint32_t result, char *out) const {
-        return locate_write(&job, first + result, 1, out);
+        return locate_write(&job, format, first + result, 1, out);
     }
 };
 
@@ -54,9 +55,10 @@ struct NormWriter {
 
 struct StoredWriter {
     stored_job job;
+    text_format format;
     uint64_t first;
     __device__ char *operator()(uint32_t result, char *out) const {
-        return stored_write(job, first + result, 1, out);
+        return stored_write(job, format, first + result, 1, out);
     }
 };
 
@@ -141,12 +143,13 @@ cudaError_t queue_piece(pool_context *context, const text_job *job, const text_p
     if (job->kind == JOB_LISTED)
         return queue_text(context, ListedWriter{job->listed, job->format, piece->first}, longest, true, piece);
     if (job->kind == JOB_LOCATE)
-
-        return queue_text(context, LocateWriter{job->locate, piece->first}, longest, true, piece);
+        return queue_text(context, LocateWriter{job->locate, job->format, piece->first}, longest, true, piece);
     if (job->kind == JOB_NORM)
         return queue_norm_text(context, job, longest, piece);
     cudaError_t error = cudaEventRecord(context->computed, context->stream);
-    return error ? error : queue_text(context, StoredWriter{job->stored, piece->first}, longest, false, piece);
+    return error ? error
+                 : queue_text(context, StoredWriter{job->stored, job->format, piece->first}, longest, false,
+                              piece);
 }
 
 } // namespace

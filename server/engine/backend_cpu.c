@@ -76,8 +76,9 @@ static char *write_table(const text_job *job, const text_piece *piece) {
 
 CORE_CLONED static char *write_layout(const text_job *job, text_piece *piece) {
     double started = clock_ms();
-    char *end = job->kind == JOB_TABLE ? write_table(job, piece)
-                                       : locate_write(&job->locate, piece->first, piece->count, piece->out);
+    char *end = job->kind == JOB_TABLE
+                    ? write_table(job, piece)
+                    : locate_write(&job->locate, job->format, piece->first, piece->count, piece->out);
     piece->compute_ms = clock_ms() - started;
     return end;
 }
@@ -90,7 +91,7 @@ CORE_CLONED static char *write_listed(const text_job *job, const text_piece *pie
 }
 
 CORE_CLONED static char *write_stored(const text_job *job, const text_piece *piece) {
-    return stored_write(job->stored, piece->first, piece->count, piece->out);
+    return stored_write(job->stored, job->format, piece->first, piece->count, piece->out);
 }
 
 static bool cpu_write_text(backend *self, const text_job *job, text_piece *piece, problem *fault) {

@@ -136,7 +136,7 @@ static bool begin_piece(stream *reply, task *done, problem *fault) {
 static uint64_t known_length(const stream *reply) {
     uint64_t length = reply->text.length;
     for (const stream_list *list = reply->lists; list < reply->lists + reply->list_count; list++) {
-        if (list->job.format != TEXT_BINARY)
+        if (!text_job_is_even(&list->job))
             return 0;
         length += list->count * text_job_longest(&list->job);
     }

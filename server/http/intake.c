@@ -53,7 +53,7 @@ static bool place_early(request *call, problem *fault) {
     if (!ok || !work_place(&call->job, INFINITY, fault))
         return false;
     if (call->is_npy) // its segments keep their size, and so their whole rows
-        return call->route->open_npy(call);
+        return !call->route->open_npy || call->route->open_npy(call);
     aim_sink(call, work_backend(&call->job), call->body.expected_bytes);
     return true;
 }
@@ -80,11 +80,11 @@ bool intake_begin(request *call, const char *content_type, uint64_t expected_byt
         return false;
     aim_sink(call, likely, expected_bytes);
     call->is_npy = has_media_type(content_type, MEDIA_NPY);
-    if (call->is_npy && !call->route->open_npy)
+    if (call->is_npy && !call->route->npy_arrays)
         return problem_set(&call->fault, PROBLEM_INVALID_REQUEST, "%s takes JSON, not a .npy file.",
                            call->route->path);
     if (call->is_npy)
-        npy_begin(&call->npy, expected_bytes, &call->sink);
+        npy_begin(&call->npy, call->route->npy_arrays == 2, expected_bytes, &call->sink);
     else
         body_begin(&call->body, &call->route->form, expected_bytes, &call->sink);
     return true;

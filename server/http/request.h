@@ -37,8 +37,8 @@ struct route {
     bool is_folder;     // so it also takes every path that starts with its own
     const char *policy; // its replies' Content-Security-Policy, or NULL
     body_form form;
-    // NULL if the route takes no .npy file. Called before a large one's first segment is stored, with the job
-    // placed.
+    unsigned npy_arrays; // in a body that is a .npy file: 1, 2, or 0 if it takes none
+    // If set, is called before a large one's first segment is stored, with the job placed.
     bool (*open_npy)(request *call);
     double cpu_ns_per_byte; // of bulk JSON, for the whole job on one core; `auto` weighs this
     bool is_gpu_only;       // so it is for `answer` to refuse a backend, with advice that fits

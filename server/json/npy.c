@@ -93,6 +93,7 @@ static bool refuse_length(const npy_reader *reader, uint64_t found, problem *fau
                        "The .npy header promises %" PRIu64 " bytes of values, but the file has %s. %s",
                        reader->data_bytes, found < reader->data_bytes ? "fewer" : "more",
                        found < reader->data_bytes ? "Is it cut short? With curl use --data-binary, not -d."
+                       : reader->first.type.bytes ? "Send two arrays in the file."
                                                   : "Send one array in a file.");
 }
 
@@ -123,8 +124,9 @@ static bool read_header(npy_reader *reader, const char *text, problem *fault) {
                            "The .npy header gives a shape that no file could hold.");
     reader->data_bytes = bytes;
     reader->has_header = true;
-    if (reader->expected_bytes && reader->expected_bytes - reader->header.length != bytes)
-        return refuse_length(reader, reader->expected_bytes - reader->header.length, fault);
+    const uint64_t rest = reader->expected_bytes - reader->header.length;
+    if (reader->expected_bytes && (reader->awaits_second ? rest < bytes : rest != bytes))
+        return refuse_length(reader, rest, fault);
     if (bytes > limit_of(LIMIT_BODY)) {
         problem_set(fault, PROBLEM_TOO_LARGE,
                     "The .npy file has %" PRIu64 " bytes of values. Send it in parts.", bytes);
@@ -170,7 +172,8 @@ static bool feed_header(npy_reader *reader, const char **data, const char *end, 
     return header->length < start + length || read_header(reader, header->data + start, fault);
 }
 
-void npy_begin(npy_reader *reader, uint64_t expected_bytes, const segment_sink *sink) {
+void npy_begin(npy_reader *reader, bool has_two, uint64_t expected_bytes, const segment_sink *sink) {
+    reader->awaits_second = has_two;
     reader->expected_bytes = expected_bytes;
     reader->sink = sink;
 }
@@ -183,12 +186,7 @@ bool npy_has_whole_rows(const npy_reader *reader) {
     return reader->values.order == MATRIX_BY_ROWS && row_bytes(reader) <= reader->sink->segment_bytes;
 }
 
-bool npy_feed(npy_reader *reader, const char *data, size_t length, problem *fault) {
-    const char *end = data + length;
-    if (!reader->has_header && !feed_header(reader, &data, end, fault))
-        return false;
-    if ((uint64_t)(end - data) > reader->data_bytes - reader->received)
-        return refuse_length(reader, UINT64_MAX, fault);
+static bool feed_values(npy_reader *reader, const char *data, const char *end, problem *fault) {
     segment *open = &reader->open;
     while (data < end) {
         size_t goal = reader->sink->segment_bytes;
@@ -209,10 +207,32 @@ bool npy_feed(npy_reader *reader, const char *data, size_t length, problem *faul
         segment piece = *open;
         piece.is_raw = true;
         piece.ending = is_last ? SEGMENT_LAST : SEGMENT_MORE;
-        piece.likely_total = reader->data_bytes;
-        *open = (segment){.stored_at = reader->received};
+        piece.likely_total = reader->start + reader->data_bytes;
+        *open = (segment){.stored_at = reader->start + reader->received};
         if (!reader->sink->take(reader->sink->context, &piece, fault))
             return false;
+    }
+    return true;
+}
+
+static void begin_second(npy_reader *reader) {
+    const uint64_t start = reader->data_bytes, passed = reader->header.length + start;
+    buffer_free(&reader->header);
+    *reader = (npy_reader){reader->sink, reader->expected_bytes ? reader->expected_bytes - passed : 0,
+                           .first = reader->values, .start = start, .open = {.stored_at = start}};
+}
+
+bool npy_feed(npy_reader *reader, const char *data, size_t length, problem *fault) {
+    for (const char *end = data + length; data < end;) {
+        if (!reader->has_header && !feed_header(reader, &data, end, fault))
+            return false;
+        const uint64_t taken = MIN((uint64_t)(end - data), reader->data_bytes - reader->received);
+        if (data + taken < end && !reader->awaits_second)
+            return refuse_length(reader, UINT64_MAX, fault);
+        if (!feed_values(reader, data, data + taken, fault))
+            return false;
+        if ((data += taken) < end)
+            begin_second(reader);
     }
     return true;
 }
@@ -223,7 +243,12 @@ bool npy_finish(const npy_reader *reader, problem *fault) {
     if (!reader->has_header)
         return problem_set(fault, PROBLEM_MALFORMED_NPY,
                            "The .npy file ends inside its header. With curl use --data-binary, not -d.");
-    return reader->received == reader->data_bytes || refuse_length(reader, reader->received, fault);
+    if (reader->received != reader->data_bytes)
+        return refuse_length(reader, reader->received, fault);
+    return !reader->awaits_second ||
+           problem_set(fault, PROBLEM_INVALID_REQUEST,
+                       "The .npy file has one array, and needs two. Call numpy.save twice on one open file: "
+                       "with the indices, and then with the values.");
 }
 
 void npy_free(npy_reader *reader) {

@@ -1,4 +1,4 @@
-// NumPy's .npy format: reads a file as it arrives, and writes a header.
+// NumPy's .npy format: reads a file of one or two arrays as it arrives, and writes a header.
 #ifndef GRIDLENS_JSON_NPY_H
 #define GRIDLENS_JSON_NPY_H
 
@@ -8,7 +8,10 @@
 
 typedef struct {
     const segment_sink *sink;
-    uint64_t expected_bytes; // of the whole file; 0 if unknown
+    uint64_t expected_bytes; // of the file from this array on; 0 if unknown
+    bool awaits_second;
+    matrix first;   // once the second array has begun
+    uint64_t start; // where this array is stored
     buffer header;
     bool has_header, is_flat;
     matrix values; // without its data, which goes to the sink
@@ -16,8 +19,9 @@ typedef struct {
     segment open;
 } npy_reader;
 
-// `reader` is zeroed. The sink must outlive it.
-void npy_begin(npy_reader *reader, uint64_t expected_bytes, const segment_sink *sink);
+// `reader` is zeroed. The sink must outlive it. Two arrays follow each other, as numpy.save leaves them when it
+// is called twice on one open file, and are stored end to end.
+void npy_begin(npy_reader *reader, bool has_two, uint64_t expected_bytes, const segment_sink *sink);
 bool npy_feed(npy_reader *reader, const char *data, size_t length, problem *fault);
 bool npy_finish(const npy_reader *reader, problem *fault);
 void npy_free(npy_reader *reader);

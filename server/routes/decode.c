@@ -41,6 +41,33 @@ const bulk_array *decode_bulk(request *call, const char *name, const char *examp
     return NULL;
 }
 
+bool decode_flat(request *call, unsigned number, const char *example, bulk_array *array) {
+    const bulk_field *field = &call->route->form.bulk[number];
+    if (!call->is_npy) {
+        const bulk_array *lifted = decode_bulk(call, field->name, example);
+        *array = lifted ? *lifted : (bulk_array){0};
+        return lifted;
+    }
+    const bool is_last = number + 1 == call->route->npy_arrays, holds_integers = field->holds == BULK_INTEGERS;
+    const matrix *values = is_last ? &call->npy.values : &call->npy.first;
+    *array = (bulk_array){.start = is_last ? call->npy.start / sizeof(uint64_t) : 0,
+                          .count = values->rows * values->columns};
+    if (json_object_get(call->fields, field->name))
+        problem_set(&call->fault, PROBLEM_INVALID_REQUEST,
+                    "\"%s\" is in the .npy file. Leave it out of the query.", field->name);
+    else if (values->type.kind != (holds_integers ? ELEMENT_SIGNED : ELEMENT_FLOAT) ||
+             values->type.bytes != sizeof(uint64_t) || values->type.big_endian ||
+             values->order != MATRIX_BY_ROWS)
+        problem_set(&call->fault, PROBLEM_INVALID_REQUEST,
+                    "In a .npy file, \"%s\" must be %s in C order. Save %s.astype(\"<%c8\").ravel().%s",
+                    field->name, holds_integers ? "int64" : "float64", field->name, holds_integers ? 'i' : 'f',
+                    is_last ? "" : " The indices come first.");
+    else
+        return true;
+    place_add_key(call->fault.pointer, sizeof call->fault.pointer, field->name, strlen(field->name));
+    return false;
+}
+
 const char *const decode_dtype_names[] = {"float64", "float32", NULL};
 
 bool decode_dtype(request *call, bool *single) {
@@ -116,7 +143,7 @@ bool decode_launch(request *call, layout *launch) {
 }
 
 // The first of the highest quality among the types that are named in full. A better wildcard means JSON.
-static reply_format accepted_format(const char *accept, reply_format last) {
+static reply_format accepted_format(const char *accept, unsigned offered) {
     reply_format best = FORMAT_JSON;
     double best_quality = 0, wildcard_quality = 0;
     while (accept && *(accept += strspn(accept, ", \t"))) {
@@ -125,9 +152,9 @@ static reply_format accepted_format(const char *accept, reply_format last) {
         double quality = weight ? strtod(weight + 2, NULL) : 1;
         if (strncmp(accept, "*/*", 3) == 0)
             wildcard_quality = quality;
-        for (reply_format format = FORMAT_JSON; format <= last; format++) {
+        for (reply_format format = FORMAT_JSON; format < FORMAT_COUNT; format++) {
             const char *type = formats[format].media_type;
-            if (quality > best_quality && strlen(type) == type_length &&
+            if (offered >> format & 1 && quality > best_quality && strlen(type) == type_length &&
                 strncasecmp(accept, type, type_length) == 0) {
                 best = format;
                 best_quality = quality;
@@ -138,14 +165,18 @@ static reply_format accepted_format(const char *accept, reply_format last) {
     return wildcard_quality > best_quality ? FORMAT_JSON : best;
 }
 
-bool decode_format(request *call, reply_format last, reply_format *format) {
+bool decode_format(request *call, unsigned offered, reply_format *format) {
     const char *names[FORMAT_COUNT + 1] = {0};
-    for (reply_format each = FORMAT_JSON; each <= last; each++)
-        names[each] = formats[each].name;
-    int chosen = (int)accepted_format(call->accept, last);
+    reply_format named[FORMAT_COUNT] = {0};
+    int count = 0, chosen = -1;
+    for (reply_format each = FORMAT_JSON; each < FORMAT_COUNT; each++) {
+        names[count] = offered >> each & 1 ? formats[each].name : NULL;
+        if (names[count])
+            named[count++] = each;
+    }
     if (!fields_choice(call->fields, "format", names, &chosen, &call->fault))
         return false;
-    *format = (reply_format)chosen;
-    call->reply_type = formats[chosen].content_type;
+    *format = chosen < 0 ? accepted_format(call->accept, offered) : named[chosen];
+    call->reply_type = formats[*format].content_type;
     return true;
 }

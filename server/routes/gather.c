@@ -31,23 +31,33 @@ static bool check_count(request *call, const layout *launch, uint64_t count) {
 static bool decode_input(request *call, gather_input *input) {
     if (!decode_launch(call, &input->launch) || !check_extent(call, &input->launch))
         return false;
-    const bulk_array *indices = decode_bulk(call, "indices", "[1, 0]");
-    const bulk_array *values = indices ? decode_bulk(call, "values", "[0.5, 2]") : NULL;
-    if (!values)
+    bulk_array indices, values;
+    if (!decode_flat(call, 0, "[1, 0]", &indices) || !decode_flat(call, 1, "[0.5, 2]", &values))
         return false;
-    input->indices_at = indices->start;
-    input->values_at = values->start;
-    input->value_count = values->count;
-    return check_count(call, &input->launch, indices->count);
+    input->indices_at = indices.start;
+    input->values_at = values.start;
+    input->value_count = values.count;
+    return check_count(call, &input->launch, indices.count);
+}
+
+static void encode_npy(request *call, const char *type, stored_job array, uint64_t count) {
+    npy_write_header(&call->reply.text, type, count, 0);
+    stream_add_list(&call->reply, &(text_job){JOB_STORED, TEXT_BINARY, .stored = array}, 0, count);
 }
 
 static bool answer_gather(request *call) {
     gather_input input;
     gather_output output;
-    if (!decode_input(call, &input) || !work_place(&call->job, 0, &call->fault) ||
-        !gather_run(&call->job, &input, &output, &call->fault))
+    reply_format format = FORMAT_JSON;
+    if (!decode_input(call, &input) || !decode_format(call, 1 << FORMAT_JSON | 1 << FORMAT_NPY, &format) ||
+        !work_place(&call->job, 0, &call->fault) || !gather_run(&call->job, &input, &output, &call->fault))
         return false;
     uint64_t count = layout_span(&input.launch);
+    if (format == FORMAT_NPY) {
+        encode_npy(call, "<f8", output.values, count);
+        encode_npy(call, "|b1", output.from_shared, count);
+        return true;
+    }
     encode_open(call);
     encode_integer(call, "count", count);
     encode_integer(call, "shared_reads", output.shared_reads);
@@ -60,8 +70,9 @@ static bool answer_gather(request *call) {
 const route gather_route = {
     .path = "/v1/gather",
     .methods = METHOD_POST,
-    .form = {(const char *const[]){"grid", "block", "extent", "indices", "values", "backend", NULL},
+    .form = {(const char *const[]){"grid", "block", "extent", "indices", "values", "format", "backend", NULL},
              {{"indices", BULK_INTEGERS}, {"values", BULK_NUMBERS}}},
+    .npy_arrays = 2,
     .cpu_ns_per_byte = 0.5, // less than it takes, because a gather makes several trips to the GPU
     .answer = answer_gather,
 };

@@ -160,8 +160,8 @@ static bool answer_map(request *call) {
     map_page page = {.is_scheme = !describe_has_code(call)};
     page.is_kernel = json_object_get(call->fields, "source") || json_object_get(call->fields, "ptx");
     if (!decode_launch(call, &page.table.launch) || !decode_columns(call, &page) ||
-        !decode_format(call, FORMAT_DIAGRAM, &page.format) || !decode_page(call, &page) ||
-        !(page.is_scheme ? place_scheme(call, &page) : list_code(call, &page)))
+        !decode_format(call, FORMATS_OF_ROWS | 1 << FORMAT_DIAGRAM, &page.format) ||
+        !decode_page(call, &page) || !(page.is_scheme ? place_scheme(call, &page) : list_code(call, &page)))
         return false;
     if (page.format == FORMAT_DIAGRAM) {
         text_job indices = job_of(&page, TEXT_BINARY, &(uint8_t){COLUMN_INDEX}, 1);

@@ -162,8 +162,8 @@ static void encode_norms(request *call, const text_job *norms, uint64_t dimensio
 static bool answer_norm(request *call) {
     norm_job norm = {0};
     reply_format format = FORMAT_JSON;
-    if (!decode_kind(call, &norm.kind) || !decode_format(call, FORMAT_NPY, &format) || !check_sources(call) ||
-        !decode_values(call, &norm.values) || !work_place(&call->job, 0, &call->fault))
+    if (!decode_kind(call, &norm.kind) || !decode_format(call, FORMATS_OF_ROWS, &format) ||
+        !check_sources(call) || !decode_values(call, &norm.values) || !work_place(&call->job, 0, &call->fault))
         return false;
     norm.values.data = call->job.values.data;
     if (needs_narrowing(&norm) && !narrow(call, &norm.values))
@@ -179,6 +179,7 @@ const route norm_route = {
     .methods = METHOD_POST,
     .form = {(const char *const[]){"vectors", "x", "y", "z", "ord", "dtype", "format", "backend", NULL},
              {{"vectors", BULK_VECTORS}, {"x", BULK_NUMBERS}, {"y", BULK_NUMBERS}, {"z", BULK_NUMBERS}}},
+    .npy_arrays = 1,
     .open_npy = open_npy,
     .cpu_ns_per_byte = 1,
     .answer = answer_norm,

@@ -1,12 +1,13 @@
 """Gathers, against NumPy's indexing and a picture of which block owns each element."""
 
+import io
 import json
 import math
 import random
 
 import numpy as np
 import pytest
-from daemon import running
+from daemon import NPY, npy_bytes, running
 
 PAIR = {"grid": 1, "block": 2, "indices": [1, 0], "values": [1, 2]}
 
@@ -33,6 +34,13 @@ def assert_gathers(server, backend, launch, value_count=None, values_first=False
     assert np.array(reply["from_shared"]).dtype == bool
     assert np.array_equal(reply["from_shared"], from_shared)
     assert (reply["shared_reads"], reply["global_reads"]) == (from_shared.sum(), count - from_shared.sum())
+    query = {name: ",".join(map(str, np.ravel(sizes))) for name, sizes in launch.items()} | {"backend": backend}
+    body = npy_bytes(indices) + npy_bytes(values)
+    file = io.BytesIO(server.call("/v1/gather", body, headers=[NPY], format="npy", **query).content)
+    for expected in (values[indices], from_shared):
+        array = np.load(file)
+        assert np.array_equal(array, expected) and array.dtype == expected.dtype
+    assert not file.read()
 
 
 @pytest.mark.parametrize("seed", range(18))
@@ -139,3 +147,33 @@ def test_limits_apply():
     with running("--max-rows", "1") as server:
         assert "--max-rows" in server.call("/v1/gather", PAIR).problem(422, "too_much_work")["detail"]
         server.call("/v1/gather", PAIR | {"block": 1025}).problem(422, "launch_limit")
+
+
+INDICES, VALUES = npy_bytes(np.array([1, 0])), npy_bytes(np.array([0.5, np.nan]))
+
+
+@pytest.mark.parametrize("headers", [[], ["Transfer-Encoding: chunked"]])
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (INDICES, "needs two"),
+        (VALUES + INDICES, "The indices come first"),
+        (INDICES + npy_bytes(np.zeros(2, np.float32)), 'values.astype("<f8")'),
+        (npy_bytes(np.zeros(3, np.int8)) + VALUES, 'indices.astype("<i8")'),
+        (INDICES + VALUES + VALUES, "Send two arrays"),
+        (INDICES + VALUES[:-1], "cut short"),
+        (INDICES[:-1], "cut short"),
+        (INDICES + VALUES[:20], "ends inside its header"),
+        (INDICES + npy_bytes(np.zeros(0)), "which is empty"),
+        (npy_bytes(np.zeros(0, np.int64)) + VALUES, "a length of 0"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unfit_npy_body_is_refused_with_the_cause(server, body, words, headers):
+    reply = server.call("/v1/gather", body, headers=[NPY, *headers], grid=1, block=2)
+    assert reply.status in (400, 422) and words in reply.json["detail"]
+
+
+def test_a_gather_has_no_csv(server):
+    assert "json, npy" in server.call("/v1/gather", PAIR, format="csv").problem(422, "invalid_request")["detail"]
+    assert server.call("/v1/gather", PAIR, headers=["Accept: text/csv"]).json["values"] == [2, 1]

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import json
 import math
 import random
 import subprocess
@@ -93,6 +94,56 @@ def test_locate_inverts_the_table(server, backend, launch):
         found = owners.get(index, [])
         in_block = any(owner["block"] == corner for owner in found)
         assert result == {"index": index, "count": len(found), "owners": found[:8], "in_block": in_block}
+
+
+LOCATE_HEADING = "index,count,block_x,block_y,block_z,thread_x,thread_y,thread_z,slot,warp,lane,in_block"
+
+
+def assert_owner_tables_agree_with_the_json(server, backend, fields, indices):
+    results = server.call("/v1/locate", fields | {"indices": indices.tolist()}, backend=backend).json["results"]
+    rows = [
+        [int(each["index"]), each["count"], *(np.hstack([*owner.values()]).tolist() if owner else [None] * 9)]
+        + ([each["in_block"]] if "from_block" in fields else [])
+        for each in results
+        for owner in each["owners"] or [None]
+    ]
+    query = {name: ",".join(map(str, np.ravel(value))) for name, value in fields.items()} | {"backend": backend}
+    array = server.call("/v1/locate", indices, format="npy", **query).array
+    assert array.tolist() == [[IDLE if cell is None else cell for cell in row] for row in rows]
+    assert array.shape[1] == 11 + ("from_block" in fields)
+    text = server.call("/v1/locate", indices, headers=["Accept: text/csv"], **query).content.decode()
+    assert list(csv.reader(io.StringIO(text))) == [LOCATE_HEADING.split(",")[: array.shape[1]]] + [
+        ["" if cell is None else json.dumps(cell) for cell in row] for row in rows
+    ]
+
+
+def test_owners_as_tables(server, backend, launch):
+    indices = np.array([*range(-2, 200), 2**63 - 1, -(2**63) + 1])
+    assert_owner_tables_agree_with_the_json(server, backend, launch | {"from_block": [0]}, indices)
+
+
+@pytest.mark.parametrize("count", [0, 3, 140_000])
+@pytest.mark.parametrize(
+    "subject", [{"scheme": "global"}, {"scheme": "block"}, {"index": "threadIdx.x * blockIdx.x - 3"}]
+)
+def test_tables_of_owners_of_any_length(server, backend, subject, count):
+    indices = np.random.default_rng(count).integers(-9, 900 if count > 3 else 3, count)
+    assert_owner_tables_agree_with_the_json(server, backend, {"grid": 20, "block": 3} | subject, indices)
+
+
+@pytest.mark.parametrize(
+    ("indices", "query", "words"),
+    [
+        (np.zeros(3, np.int32), {}, 'astype("<i8")'),
+        (np.zeros(3), {}, "must be int64"),
+        (np.zeros(3, ">i8"), {}, "must be int64"),
+        (np.zeros((3, 2), np.int64, order="F"), {}, "C order"),
+        (np.zeros(3, np.int64), {"indices": 1}, "Leave it out of the query"),
+    ],
+)
+def test_unfit_npy_indices_are_refused_with_the_cure(server, indices, query, words):
+    problem = server.call("/v1/locate", indices, grid=1, block=1, **query).problem(422, "invalid_request")
+    assert words in problem["detail"] and problem["pointer"] == "/indices"
 
 
 def test_the_code_in_a_reply_computes_its_table(server, launch, tmp_path):

@@ -156,6 +156,7 @@ static void owners_agree(void **state) {
     for (int i = 0; i < 24; i++) {
         buffer body = {0};
         uint64_t threads = add_launch(&body, i % 3 == 0);
+        buffer_print(&body, ",\"format\":\"%s\"", (const char *[]){"json", "csv", "npy"}[i / 2 % 3]);
         buffer_add_string(&body, i % 2 ? ",\"from_block\":0,\"indices\":[-1" : ",\"indices\":[0");
         for (uint64_t count = random_below(9000); count > 0; count--)
             buffer_print(&body, ",%lu", random_below(2 * threads) >> random_below(12));

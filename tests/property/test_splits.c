@@ -69,6 +69,20 @@ static void npy_may_be_split_at_any_offset_and_cut_at_any_size(void **backend_na
     buffer_free(&file);
 }
 
+static void two_npy_arrays_may_be_split_at_any_offset(void **backend_name) {
+    support_backend(*backend_name);
+    buffer file = {0};
+    npy_write_header(&file, "<i8", 2, 0);
+    buffer_add(&file, (const int64_t[]){2, 0}, 16);
+    npy_write_header(&file, "<f8", 3, 0);
+    buffer_add(&file, (const double[]){0.5, 1.5, 2.5}, 24);
+    const sample wanted = {&gather_route, "two .npy arrays", "[2.5,0.5]", 0, 0};
+    for (size_t at = 0; at <= file.length; at++)
+        assert_answers(&wanted, (trial){&gather_route, *backend_name, MEDIA_NPY, file.data, file.length, at,
+                                        .piece_bytes = at % 13, .query = {"grid", "1", "block", "2"}});
+    buffer_free(&file);
+}
+
 // Long arrays are counted in blocks. Wherever in a block one ends, the array after it is not taken for more of
 // it.
 static void an_array_may_end_anywhere_in_a_block(void **state) {
@@ -92,6 +106,7 @@ static void an_array_may_end_anywhere_in_a_block(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         ON_BOTH_BACKENDS(json_may_be_split_at_any_offset_and_cut_at_any_size),
+        ON_BOTH_BACKENDS(two_npy_arrays_may_be_split_at_any_offset),
         ON_BOTH_BACKENDS(npy_may_be_split_at_any_offset_and_cut_at_any_size),
         cmocka_unit_test(an_array_may_end_anywhere_in_a_block),
     };

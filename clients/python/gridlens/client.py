@@ -1,8 +1,10 @@
 """A method for each endpoint."""
 
+import io
 import json
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, Literal, Self, Unpack
 
 import numpy as np
@@ -30,6 +32,8 @@ from .vectors import array_of
 DEFAULT_URL = "http://127.0.0.1:8470"
 THREAD_COLUMNS = ("block", "thread", "index", "x", "y", "z")
 ACCESS_COLUMNS = ("block", "thread", "index", "line", "kind", "certain")
+ARRAY_TYPES = {"indices": "<i8", "values": "<f8"}
+QUERY_FIELDS = {"grid", "block", "scheme", "extent", "pitch", "from_block", "format", "backend"}
 ACCESS_KINDS = np.array(["read", "write", "atomic"])
 
 
@@ -73,6 +77,20 @@ class Client:
             document: dict[str, Any] = json.load(reply)
         return document
 
+    def _send_arrays(
+        self, path: str, request: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
+    ) -> AbstractContextManager[io.BufferedIOBase]:
+        """Asks for .npy. Code, and arrays that are not plain numbers, go as JSON for the server to judge."""
+        request = fields.present({**request, "format": "npy"})
+        is_plain = all(
+            array.dtype != bool and np.can_cast(array.dtype, ARRAY_TYPES[name]) for name, array in arrays.items()
+        )
+        if not is_plain or not request.keys() <= QUERY_FIELDS:
+            return self._transport.open(path, [fields.encode({**request, **arrays})])
+        wide = (array.astype(ARRAY_TYPES[name], copy=False) for name, array in arrays.items())
+        body = [piece for array in wide for piece in npy.pieces_of(array)]
+        return self._transport.open(path, body, fields.query_of(request), npy.MEDIA_TYPE)
+
     def norm(
         self,
         vectors: ArrayLike,
@@ -84,7 +102,7 @@ class Client:
         """The norm of each row of an array or DataFrame. A flat array is one vector."""
         query = {"ord": ord, "dtype": np.dtype(dtype).name, "backend": backend, "format": "npy"}
         body = npy.pieces_of(array_of(vectors))
-        with self._transport.open("/v1/norm", body, query, "application/x-npy") as reply:
+        with self._transport.open("/v1/norm", body, query, npy.MEDIA_TYPE) as reply:
             return npy.read(reply)
 
     def map(
@@ -126,10 +144,9 @@ class Client:
         """The threads that have each index."""
         # Among a list's integers, a float would round the large ones.
         exact = np.asarray(indices, None if isinstance(indices, np.ndarray) else object).ravel()
-        sought = {"indices": exact, "from_block": from_block, "buffer": buffer}
-        request = fields.encode({"grid": grid, "block": block, **sought, **subject})
-        with self._transport.open("/v1/locate", [request]) as reply:
-            return Locations(reply.read())
+        request = {"grid": grid, "block": block, "from_block": from_block, "buffer": buffer, **subject}
+        with self._send_arrays("/v1/locate", request, {"indices": exact}) as reply:
+            return Locations(npy.read(reply))
 
     def check(
         self,
@@ -204,12 +221,9 @@ class Client:
     ) -> Table:
         """`values[indices]`, and whether each came `from_shared`: the tile of the thread's own block."""
         arrays = {"indices": np.ravel(indices), "values": np.ravel(values)}
-        reply = self.call(
-            "/v1/gather", {"grid": grid, "block": block, "extent": extent, "backend": backend, **arrays}
-        )
-        return Table(
-            {"values": np.array(reply["values"], float), "from_shared": np.array(reply["from_shared"], bool)}
-        )
+        request = {"grid": grid, "block": block, "extent": extent, "backend": backend}
+        with self._send_arrays("/v1/gather", request, arrays) as reply:
+            return Table({"values": npy.read(reply), "from_shared": npy.read(reply)})
 
     def probe(self, grid: Axes, block: Axes, *, offset: int = 0, limit: int | None = None) -> Table:
         """Each thread's special registers, from a launch on the server's GPU."""

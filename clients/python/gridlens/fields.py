@@ -116,6 +116,11 @@ def encode(fields: Mapping[str, Any]) -> bytes:
     return json.dumps(body, default=plain, separators=(",", ":")).encode()
 
 
+def query_of(fields: Mapping[str, Any]) -> dict[str, str]:
+    """For words, numbers and lists of numbers."""
+    return {name: ",".join(map(str, np.ravel(np.asarray(value, object)))) for name, value in fields.items()}
+
+
 def file_name(subject: Mapping[str, Any]) -> str:
     """What findings' lines count in."""
     code = subject.get("source", subject.get("ptx"))

@@ -1,24 +1,23 @@
 """The reply of `Client.locate`. It stays in arrays, since a million results as objects would take seconds."""
 
 import dataclasses
+import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import GridlensError
 from .results import Triple
 
 if TYPE_CHECKING:
     import pandas as pd
 
 OWNER_COLUMNS = ("block_x", "block_y", "block_z", "thread_x", "thread_y", "thread_z", "slot", "warp", "lane")
+IN_BLOCK = 2 + len(OWNER_COLUMNS)  # the column after index, count and the owner's
+LISTED_OWNERS = 8
 ROWS_AT_ONCE = 4096
-
-# Each of these letters occurs in only one word of the results: index, warp (once an owner) and false.
-NEW_RESULT, NEW_OWNER, NOT_IN_BLOCK = MARKS = b"xpf"
-NUMBERS = b"0123456789-,"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,25 +40,16 @@ class Location:
 class Locations(Sequence[Location]):
     """A `Location` for each index."""
 
-    def __init__(self, reply: bytes) -> None:
-        start = reply.index(b'"results":[') + len(b'"results":[')
-        end = reply.rindex(b"]")
-        text = reply[start:end].translate(None, bytes(set(range(256)) - set(NUMBERS + MARKS)))
-        marks = np.frombuffer(text.translate(None, NUMBERS), np.uint8)
-        result_marks = np.flatnonzero(marks == NEW_RESULT)
-        self._owner_counts = np.add.reduceat(marks == NEW_OWNER, result_marks, dtype=np.int64)
-        self._in_block = None
-        if reply.find(b'"in_block"', start, start + 4096) >= 0:
-            self._in_block = ~np.logical_or.reduceat(marks == NOT_IN_BLOCK, result_marks)
-        # A result's numbers are its index, its count, and the columns of each owner.
-        lengths = 2 + len(OWNER_COLUMNS) * self._owner_counts
-        self._bounds = np.concatenate([[0], np.cumsum(lengths)])
-        self._numbers = np.fromstring(text.translate(bytes.maketrans(b",", b" "), MARKS), np.int64, sep=" ")
-        if len(self._numbers) != self._bounds[-1]:
-            raise GridlensError("The server's results have members that this client does not know. Update it.")
+    def __init__(self, rows: NDArray[np.int64]) -> None:
+        """Takes the server's table, which has a row for each listed owner."""
+        self._rows = rows
+        listed = np.clip(rows[:, 1], 1, LISTED_OWNERS)
+        # Each row is worth one part in `listed` of its result, so a result ends where the parts come out whole.
+        whole = math.lcm(*range(1, LISTED_OWNERS + 1))
+        self._bounds = np.concatenate([[0], np.flatnonzero(np.cumsum(whole // listed) % whole == 0) + 1])
 
     def __len__(self) -> int:
-        return len(self._owner_counts)
+        return len(self._bounds) - 1
 
     @overload
     def __getitem__(self, item: int) -> Location: ...
@@ -82,27 +72,23 @@ class Locations(Sequence[Location]):
         return repr(self[:]) if len(self) <= ROWS_AT_ONCE else f"<{len(self)} locations>"
 
     def _built(self, first: int, end: int) -> Iterator[Location]:
-        numbers = iter(self._numbers[self._bounds[first] : self._bounds[end]].tolist())
-        triples = zip(numbers, numbers, numbers, strict=True)
-        in_block = [None] * (end - first) if self._in_block is None else self._in_block[first:end].tolist()
-        for listed, is_inside in zip(self._owner_counts[first:end].tolist(), in_block, strict=True):
-            index, count = next(numbers), next(numbers)
-            owners = [Owner(next(triples), next(triples), *next(triples)) for _ in range(listed)]
-            yield Location(index, count, tuple(owners), is_inside)
+        bounds = self._bounds[first : end + 1]
+        rows = self._rows[bounds[0] : bounds[-1]].tolist()
+        for start, stop in itertools.pairwise((bounds - bounds[0]).tolist()):
+            index, count, *_ = leading = rows[start]
+            owners = [
+                Owner(tuple(row[2:5]), tuple(row[5:8]), *row[8:IN_BLOCK]) for row in rows[start:stop] if count
+            ]
+            yield Location(index, count, tuple(owners), bool(leading[IN_BLOCK]) if leading[IN_BLOCK:] else None)
 
     def to_pandas(self) -> "pd.DataFrame":
         """A row for each owner. An index without one has a row too, whose owner is missing."""
         import pandas as pd
 
-        repeats = np.maximum(self._owner_counts, 1)
-        starts = np.repeat(self._bounds[:-1], repeats)
-        turns = np.arange(len(starts)) - np.repeat(np.cumsum(repeats) - repeats, repeats)
-        is_missing = np.repeat(self._owner_counts == 0, repeats)
-        places = starts + 2 + len(OWNER_COLUMNS) * turns
-        columns: dict[str, Any] = {"index": self._numbers[starts], "count": self._numbers[starts + 1]}
-        for offset, name in enumerate(OWNER_COLUMNS):
-            values: NDArray[np.int64] = self._numbers.take(places + offset, mode="clip")
-            columns[name] = pd.arrays.IntegerArray(values, is_missing.copy())
-        if self._in_block is not None:
-            columns["in_block"] = np.repeat(self._in_block, repeats)
+        index, count, *rest = self._rows.T.copy()
+        columns: dict[str, Any] = {"index": index, "count": count}
+        for name, values in zip(OWNER_COLUMNS, rest, strict=False):
+            columns[name] = pd.arrays.IntegerArray(values, count == 0)
+        if self._rows.shape[1] > IN_BLOCK:
+            columns["in_block"] = rest[-1].astype(bool)
         return pd.DataFrame(columns, copy=False)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .errors import UnreachableError
 
+MEDIA_TYPE = "application/x-npy"
 PIECE_BYTES = 1 << 18
 
 
