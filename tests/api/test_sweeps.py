@@ -3,7 +3,7 @@
 import concurrent.futures
 
 import pytest
-from daemon import running
+from daemon import running, wait_for
 from test_check import FOLDED, OWN_INDEX, SCATTERED, repeat
 from test_kernels import FORMS
 
@@ -120,6 +120,27 @@ def test_auto_takes_the_gpu_only_for_a_large_launch(server, gpu):
         request = {"grid": blocks, "block": 1024, "index": "blockIdx.x * 1024ULL + threadIdx.x"}
         reply = server.call("/v1/check", request).json
         assert (reply["verdict"], reply["backend"]) == ("ok", backend)
+
+
+def test_auto_moves_a_repeated_check_to_the_gpu_without_waiting_for_the_compile(server, gpu):
+    request = {"grid": 2**16, "block": 1024, "index": "(blockIdx.x * 1024 + threadIdx.x) ^ 0x2345"}
+    replies = [server.call("/v1/check", request).json]
+    wait_for(lambda: replies.append(server.call("/v1/check", request).json) or replies[-1]["backend"] == "gpu")
+    assert replies[0]["backend"] == "cpu" and "compile_ms" not in replies[-1]["timings"]
+    assert {reply["verdict"] for reply in replies} == {"ok"}
+
+
+def test_auto_leaves_loops_that_leap_to_the_cpu_although_the_gpu_has_the_kernel(server, gpu):
+    source = """__global__ void sum(float *y, const float *x, int n) {
+      int t = blockIdx.x * blockDim.x + threadIdx.x;
+      float total = 0;
+      for (int i = 0; i < n; i++) total += x[t + i];
+      y[t] = total;
+    }"""
+    request = {"grid": 4096, "block": 256, "source": source, "args": [{"length": 2**20}, {"length": 2**21}]}
+    for rounds, asked, answered in [(4, "gpu", "gpu"), (50_000, "auto", "cpu")]:
+        reply = server.call("/v1/check", request | {"args": [*request["args"], rounds]}, backend=asked).json
+        assert (reply["verdict"], reply["backend"]) == ("ok", answered)
 
 
 def test_the_gpu_compiles_once_for_any_small_launch(server, gpu):

@@ -1,5 +1,6 @@
 """Kernels with loops, small blocks and faults, at the sizes that people launch."""
 
+import functools
 import http.client
 import json
 import random
@@ -17,6 +18,7 @@ import corpus
 
 Request = dict[str, Any]
 FORMS = {form.name: form.request for form in corpus.load()}
+SETTLING_SECONDS = 1.5
 SIDE = 4096
 AREA = SIDE * SIDE
 SQUARE = {"length": AREA}
@@ -79,16 +81,27 @@ def time_once(server: Server, path: str, body: bytes, verdict: str | None) -> fl
     return ms
 
 
+def time_settled(server: Server, endpoint: str, backend: str, body: bytes, verdict: str | None) -> float:
+    """The first request compiles. Under auto, later ones may have the GPU's kernels compiled in the background."""
+    request = functools.partial(time_once, server, f"/v1/{endpoint}?backend={backend}", body, verdict)
+    request()
+    until = time.monotonic() + (SETTLING_SECONDS if backend == "auto" else 0)
+    while time.monotonic() < until:
+        request()
+    return statistics.median(request() for _ in range(3))
+
+
 def rows(backends: list[str]) -> Iterator[list[str]]:
     with serve_gridlens() as server:
         for name, endpoint, request, verdict in jobs():
-            body, row = json.dumps(request, separators=(",", ":")).encode(), [name, endpoint]
-            for backend in backends:
-                times = [time_once(server, f"/v1/{endpoint}?backend={backend}", body, verdict) for _ in range(4)]
-                row.append(show_ms(statistics.median(times[1:])))  # the first compiles
-            yield row
+            body = json.dumps(request, separators=(",", ":")).encode()
+            yield [
+                name,
+                endpoint,
+                *(show_ms(time_settled(server, endpoint, each, body, verdict)) for each in backends),
+            ]
 
 
 def run(has_gpu: bool) -> None:
-    backends = ["cpu", "gpu", "auto"] if has_gpu else ["cpu"]
+    backends = ["auto", "gpu", "cpu"] if has_gpu else ["cpu"]
     print_table("Kernels at full size, compiled before", ["job", "endpoint", *backends], rows(backends))

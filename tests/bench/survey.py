@@ -1,8 +1,24 @@
 """Other inputs and outputs, on each backend beside the wire, and the host memory that large requests take."""
 
+import statistics
+
 import numpy as np
 import orjson
-from harness import BUILD, Job, json_job, norm_job, npy_job, print_table, serve, serve_gridlens, show_ms, vectors
+from harness import (
+    BUILD,
+    NPY,
+    Job,
+    json_job,
+    norm_job,
+    npy_job,
+    print_table,
+    serve,
+    serve_gridlens,
+    show_ms,
+    vectors,
+)
+
+ROUNDS = 3
 
 
 def list_jobs():
@@ -42,6 +58,18 @@ def list_jobs():
     yield "diagram of 65,536", json_job("/v1/map", {"grid": [16, 16], "block": [16, 16], "format": "diagram"})
     for count in (1000, 10_000, 1_000_000):
         yield f"locate {count:,}", json_job("/v1/locate", launch | {"indices": np.arange(count) * 7919 % 9_000_000})
+    indices = np.arange(1_000_000) * 7919 % 9_000_000
+    yield "locate 1,000,000, .npy", npy_job(indices).at("/v1/locate?grid=301,97,3&block=7,5,3&format=npy")
+    arrays = npy_job(indices % 300_000).body + npy_job(x).body
+    yield "gather 1,000,000, .npy", Job("/v1/gather?grid=1000&block=1000&format=npy", arrays, NPY)
+
+
+def measure(gridlens, wire, job, backends):
+    """Gives the middle round of each backend, and of the wire. They take turns."""
+    reply_bytes = gridlens.time(job, seconds=0)["reply_bytes"]
+    turns = [*((gridlens, job.on(backend)) for backend in backends), (wire, job.at(f"/{reply_bytes}"))]
+    rounds = [[server.time(each, seconds=0.06)["ms"] for server, each in turns] for _ in range(ROUNDS)]
+    return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
 def run(has_gpu):
@@ -49,11 +77,11 @@ def run(has_gpu):
     rows = []
     with serve_gridlens() as gridlens, serve(BUILD / "bench_wire") as wire:
         for name, job in list_jobs():
-            figures = [gridlens.time(job.on(backend), seconds=0.15) for backend in backends]
-            figures.append(wire.time(job.at(f"/{figures[0]['reply_bytes']}"), seconds=0.15))
-            times = [each["ms"] for each in figures]
-            rows.append([name, *map(show_ms, times), f"{times[0] / times[-1]:.1f}"])
-    print_table("Other jobs", ["job", *backends, "wire", f"{backends[0]} / wire"], rows)
+            first, *others, wire_ms = times = measure(gridlens, wire, job, backends)
+            beside_others = [f"{first / min(others):.2f}"] if others else []
+            rows.append([name, *map(show_ms, times), f"{first / wire_ms:.1f}", *beside_others])
+    header = ["job", *backends, "wire", f"{backends[0]} / wire", *["auto / the better"] * has_gpu]
+    print_table("Other jobs", header, rows)
 
 
 def run_memory(has_gpu):
