@@ -65,8 +65,9 @@ typedef struct {
     uint32_t run;        // of neighbours that one thread, or one warp, plays in a row
     uint64_t *cut;       // no item from this one on is needed, though some may be played
     const volatile uint32_t *stop;
-    known_byte *local; // for each of the kernel's threads
-    uint64_t *sums;    // for each item, or NULL
+    uint64_t *asked_at; // when `stop` was last read
+    known_byte *local;  // for each of the kernel's threads
+    uint64_t *sums;     // for each item, or NULL
     sweep_gauge *gauges;
 
     union {

@@ -77,11 +77,22 @@ struct Player {
         return __ballot_sync(WHOLE_WARP, is_running && vote);
     }
 
+    // Reads of the host's memory pass one at a time and hold up every other kernel's. So only one warp asks in
+    // each millisecond, and tells the others through the cut.
+    DEVICE void ask_host() const {
+        unsigned long long ns;
+        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
+        if (atomicMax((unsigned long long *)job.asked_at, ns >> 20) < ns >> 20 && *job.stop)
+            atomic_lower(job.cut, (uint64_t)0);
+    }
+
     // Ends a loop's round. The warp goes on while any of its threads does, and the job is still wanted.
     DEVICE bool goes_round(uint64_t goes, uint32_t steps) {
         if ((since_breath += steps) >= STEPS_A_BREATH) {
             since_breath = 0;
-            has_quit |= __any_sync(WHOLE_WARP, *job.stop || item >= *(volatile uint64_t *)job.cut);
+            if (own_lane() == 0)
+                ask_host();
+            has_quit |= __any_sync(WHOLE_WARP, item >= *(volatile uint64_t *)job.cut);
             is_running &= !has_quit;
         }
         spent += is_running && goes ? steps : 0;

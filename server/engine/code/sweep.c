@@ -67,6 +67,7 @@ static void set_up(sweeper *all) {
         copy_buffers(self, steps),
         run->setting.most_steps,
         .cut = lease_take(&self->device, &no_cut, sizeof no_cut),
+        .asked_at = lease_take(&self->device, NULL, sizeof *self->job.asked_at),
         .local = lease_take(&self->device, NULL, local_bytes * SWEEP_THREADS * all->blocks),
         .sums = sums ? lease_take(&self->device, NULL, sums * sizeof *all->sums) : NULL,
         .gauges = lease_take(&self->device, self->gauges, self->gauge_count * sizeof *self->gauges)};

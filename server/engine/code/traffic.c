@@ -111,7 +111,7 @@ static void collect_sweep(sweep *self) {
 static bool count_on_gpu(meter *job, const bool *sites) {
     inquiry *run = job->base.run;
     uint8_t *roles = sweep_choose_roles(run);
-    meter_sweeper own = {{run, "traffic", sites, roles, job->first, job->end, .effort = 3, .is_stepwise = true,
+    meter_sweeper own = {{run, "traffic", sites, roles, job->first, job->end, .effort = 1, .is_stepwise = true,
                           .is_scattered = job->stride != 1, .gauge_count = run->code->sites.count,
                           .prepare = prepare_sweep, .collect = collect_sweep},
                          job};
