@@ -184,7 +184,7 @@ static bool go_together(const options *chosen) {
 options_outcome options_read(int argc, char **argv, options *chosen) {
     *chosen = (options){.listen = "127.0.0.1:8470",
                         .devices = {.all = true},
-                        .contexts = 24,
+                        .contexts = 8,
                         .threads = machine_cores(),
                         .timeout_s = 60,
                         .least_rate = 1024,

@@ -17,7 +17,7 @@ void lender_destroy(lender *self) {
     pthread_mutex_destroy(&self->lock);
 }
 
-static void push(lender *self, pool_context *context) {
+void lender_stock(lender *self, pool_context *context) {
     context->next = self->lanes[context->lane].idle;
     self->lanes[context->lane].idle = context;
 }
@@ -29,20 +29,13 @@ static pool_context *pop(struct lender_lane *lane) {
     return context;
 }
 
-void lender_stock(lender *self, pool_context *context) {
-    self->lanes[context->lane].is_stocked = true;
-    push(self, context);
-}
-
 pool_context *lender_take(lender *self, pool_lane lane) {
-    if (lane == POOL_LONG && !self->lanes[lane].is_stocked)
-        lane = POOL_PIECES;
     pthread_mutex_lock(&self->lock);
     borrower own = {PTHREAD_COND_INITIALIZER, .context = pop(&self->lanes[lane])};
     if (!own.context && lane == POOL_URGENT)
         own.context = pop(&self->lanes[POOL_PIECES]);
     if (own.context)
-        self->lent++;
+        self->lent[own.context->lane]++;
     else
         STAILQ_INSERT_TAIL(&self->lanes[lane].waiting, &own, next);
     while (!own.context)
@@ -63,8 +56,8 @@ void lender_return(lender *self, pool_context *context) {
         first->context = context;
         pthread_cond_signal(&first->served);
     } else {
-        push(self, context);
-        self->lent--;
+        lender_stock(self, context);
+        self->lent[context->lane]--;
     }
     pthread_mutex_unlock(&self->lock);
 }

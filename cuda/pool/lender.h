@@ -10,9 +10,8 @@
 
 typedef struct {
     pthread_mutex_t lock;
-    atomic_int lent;
+    atomic_int lent[POOL_LANES];
     struct lender_lane {
-        bool is_stocked;
         pool_context *idle;
         STAILQ_HEAD(, borrower) waiting;
     } lanes[POOL_LANES];
@@ -21,11 +20,10 @@ typedef struct {
 void lender_init(lender *self);
 void lender_destroy(lender *self);
 
-// Adds a context to its lane, before any is lent.
+// Adds a context to its lane. Call it before any is lent.
 void lender_stock(lender *self, pool_context *context);
 
-// First come, first served in each lane. Urgent work also takes the pieces' contexts, ahead of the pieces. Long
-// work waits among the pieces if its lane has no contexts.
+// First come, first served in each lane. Urgent work also takes the pieces' contexts, ahead of the pieces.
 pool_context *lender_take(lender *self, pool_lane lane);
 void lender_return(lender *self, pool_context *context);
 

@@ -10,8 +10,6 @@
 #define CACHED_BYTES (512ULL << 20)
 #define CACHED_BYTES_WHEN_IDLE (32ULL << 20)
 
-enum { SHARE_FOR_LONG_WORK = 4 }; // one context in so many
-
 struct pool_device {
     pool_status status;
     atomic_int fault;
@@ -20,7 +18,7 @@ struct pool_device {
     atomic_bool was_used; // the cache, since pool_tidy
     partition for_long_work;
     lender lending;
-    pool_context contexts[];
+    pool_context contexts[]; // those that the status counts, and then as many for long work
 };
 
 static char *pinned;
@@ -31,8 +29,6 @@ static _Thread_local bool is_urgent;
 int pool_count_devices(cudaError_t *why) {
     // Otherwise the first request for each kernel waits for it to load.
     setenv("CUDA_MODULE_LOADING", "EAGER", 0);
-    // Streams that share one of the card's queues wait for each other, and by default there are only 8.
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
     int count = 0;
     *why = cudaGetDeviceCount(&count);
     return *why == cudaSuccess ? count : 0;
@@ -50,10 +46,12 @@ static cudaError_t create_stream(const pool_device *device, pool_context *contex
 
 static cudaError_t context_open(const pool_device *device, pool_context *context) {
     cudaError_t error = create_stream(device, context);
+    error = error ? error : cudaMallocHost((void **)&context->report, sizeof *context->report);
+    if (context->lane == POOL_LONG)
+        return error;
     error = error ? error : cudaEventCreate(&context->started);
     error = error ? error : cudaEventCreate(&context->computed);
     error = error ? error : cudaMallocHost((void **)&context->staging, POOL_STAGING_BYTES);
-    error = error ? error : cudaMallocHost((void **)&context->report, sizeof *context->report);
     error = error ? error : cudaMalloc((void **)&context->text, POOL_SCRATCH_BYTES);
     error = error ? error : cudaMalloc(&context->results, POOL_SCRATCH_BYTES);
     return error ? error : cudaMalloc((void **)&context->counts, POOL_SCRATCH_BYTES);
@@ -75,18 +73,13 @@ static void context_close(pool_context *context) {
 
 static cudaError_t open_contexts(pool_device *device) {
     pool_status *status = &device->status;
-    const int long_ones = status->contexts / SHARE_FOR_LONG_WORK;
-    if (long_ones > 0)
-        partition_open(&device->for_long_work, status->ordinal);
+    partition_open(&device->for_long_work, status->ordinal);
     status->long_multiprocessors =
         device->for_long_work.context ? device->for_long_work.multiprocessors : status->multiprocessors * 3 / 4;
     cudaError_t error = cudaSuccess;
-    for (int i = 0; i < status->contexts && !error; i++) {
+    for (int i = 0; i < 2 * status->contexts && !error; i++) {
         pool_context *context = &device->contexts[i];
-        context->lane = i == 0              ? POOL_PIECES
-                        : i == 1            ? POOL_URGENT
-                        : i < 2 + long_ones ? POOL_LONG
-                                            : POOL_PIECES;
+        context->lane = i >= status->contexts ? POOL_LONG : i == 1 ? POOL_URGENT : POOL_PIECES;
         error = context_open(device, context);
         lender_stock(&device->lending, context);
     }
@@ -119,7 +112,7 @@ static cudaError_t device_open(pool_device *device) {
 }
 
 cudaError_t pool_open(int ordinal, int contexts, pool_device **opened) {
-    pool_device *device = calloc(1, sizeof *device + (size_t)contexts * sizeof(pool_context));
+    pool_device *device = calloc(1, sizeof *device + 2 * (size_t)contexts * sizeof(pool_context));
     if (!device)
         return cudaErrorMemoryAllocation;
     device->status = (pool_status){.ordinal = ordinal, .contexts = contexts};
@@ -135,7 +128,7 @@ cudaError_t pool_open(int ordinal, int contexts, pool_device **opened) {
 void pool_close(pool_device *device) {
     if (cudaSetDevice(device->status.ordinal) == cudaSuccess) {
         cudaDeviceSynchronize();
-        for (int i = 0; i < device->status.contexts; i++)
+        for (int i = 0; i < 2 * device->status.contexts; i++)
             context_close(&device->contexts[i]);
         partition_close(&device->for_long_work);
         if (device->allocator)
@@ -148,7 +141,7 @@ void pool_close(pool_device *device) {
 
 pool_status pool_describe(pool_device *device) {
     pool_status status = device->status;
-    status.busy_contexts = device->lending.lent;
+    status.busy_contexts = device->lending.lent[POOL_PIECES] + device->lending.lent[POOL_URGENT];
     status.fault = (cudaError_t)device->fault;
     return status;
 }

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t number;
 } pool_report;
 
-// Which work a context is kept for.
+// Which work a context is kept for. One for long work has only its stream and its report.
 typedef enum { POOL_PIECES, POOL_URGENT, POOL_LONG, POOL_LANES } pool_lane;
 
 // A stream and all that one piece of work needs, so that nothing is pinned or allocated for it.
@@ -44,8 +44,8 @@ typedef struct {
     int major, minor, multiprocessors;
     int long_multiprocessors;         // that a long kernel may fill
     size_t memory_bytes, cache_bytes; // the cache is L2
-    int contexts, busy_contexts;
-    cudaError_t fault; // a sticky error, after which this process cannot use the device
+    int contexts, busy_contexts;      // not counting those for long work
+    cudaError_t fault;                // a sticky error, after which this process cannot use the device
 } pool_status;
 
 // Counts the visible GPUs. With none, `why` says what CUDA answered.

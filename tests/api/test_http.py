@@ -22,7 +22,7 @@ def test_health_and_devices(server):
     assert (state["limits"]["body_bytes"], state["limits"]["rows"], state["limits"]["depth"]) == (2**30, 2**28, 64)
     assert bool(state["devices"]) != ("no_gpu" in state)
     for device in state["devices"]:
-        assert device["healthy"] and device["pool"]["contexts"] == 24 and device["name"] in server.line
+        assert device["healthy"] and device["pool"]["contexts"] == 8 and device["name"] in server.line
 
 
 def test_unknown_paths_and_methods(server):

@@ -41,18 +41,17 @@ static void a_lone_context_serves_urgent_work_first_and_the_rest_in_order(void *
     pool_context only = {.lane = POOL_PIECES};
     lender_init(&from);
     lender_stock(&from, &only);
-    assert_ptr_equal(lender_take(&from, POOL_LONG), &only);
-    borrowing piece = {.from = &from, POOL_PIECES}, sweep = {.from = &from, POOL_LONG},
-              urgent = {.from = &from, POOL_URGENT};
+    assert_ptr_equal(lender_take(&from, POOL_PIECES), &only);
+    borrowing piece = {.from = &from, POOL_PIECES}, later = piece, urgent = {.from = &from, POOL_URGENT};
     begin_to_wait(&piece, POOL_PIECES);
-    begin_to_wait(&sweep, POOL_PIECES);
+    begin_to_wait(&later, POOL_PIECES);
     begin_to_wait(&urgent, POOL_URGENT);
     assert_goes_to(&urgent, &only);
     assert_goes_to(&piece, &only);
-    assert_goes_to(&sweep, &only);
-    assert_int_equal(from.lent, 1);
+    assert_goes_to(&later, &only);
+    assert_int_equal(from.lent[POOL_PIECES], 1);
     lender_return(&from, &only);
-    assert_int_equal(from.lent, 0);
+    assert_int_equal(from.lent[POOL_PIECES], 0);
     lender_destroy(&from);
 }
 
@@ -72,7 +71,7 @@ static void waiting_long_work_leaves_the_other_lanes_alone(void **state) {
     assert_ptr_equal(lender_take(&from, POOL_URGENT), &contexts[POOL_PIECES]);
     begin_to_wait(&piece, POOL_PIECES);
     lender_return(&from, &contexts[POOL_URGENT]);
-    assert_int_equal(from.lent, 2);
+    assert_int_equal(from.lent[POOL_URGENT], 0);
     assert_goes_to(&piece, &contexts[POOL_PIECES]);
     assert_goes_to(&sweep, &contexts[POOL_LONG]);
     lender_destroy(&from);

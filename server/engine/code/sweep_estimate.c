@@ -5,8 +5,9 @@
 #define CPU_NS_PER_STEP 0.4  // of one thread in a tally
 #define LANES_OF_OVERHEAD 64 // that each step of a block costs besides
 
-#define GPU_NS_PER_STEP 0.03 // of one thread on a full multiprocessor
-#define GPU_NS_PER_LONE_STEP 10.0
+#define GPU_NS_PER_STEP 0.03      // of one thread on a full multiprocessor
+#define GPU_NS_PER_LONE_STEP 10.0 // of a thread that has its multiprocessor to itself
+#define GPU_STEPS_TO_BEGIN 60     // each block, unless the kernel walks
 
 // Somewhat more than a sweep's compile takes, past which an estimate decides nothing.
 #define ENOUGH_MS (SWEEP_COMPILE_MS + 100)
@@ -170,7 +171,10 @@ sweep_cost sweep_estimate(const sweep *wanted, const slice *steps) {
 
 double sweep_estimate_gpu_ms(const sweep *wanted, const sweep_cost *cost, bool is_walk, int multiprocessors) {
     const uint64_t lanes = axes_volume(wanted->run->setting.launch.block);
-    const double steps = cost->block_steps * (double)(is_walk ? lanes : roundup(lanes, (uint64_t)WARP_LANES));
+    const double beginnings = (double)(wanted->end - wanted->first) * GPU_STEPS_TO_BEGIN;
+    const double steps = is_walk
+                             ? cost->block_steps * (double)lanes
+                             : (cost->block_steps + beginnings) * (double)roundup(lanes, (uint64_t)WARP_LANES);
     return SWEEP_MS +
            MAX(steps * GPU_NS_PER_STEP / multiprocessors, cost->most_steps * GPU_NS_PER_LONE_STEP) / 1e6;
 }
