@@ -51,6 +51,11 @@ def test_locate_lists_owners_and_indices_without_one(server):
     ]
 
 
+def test_locate_saves_by_the_files_name(server, tmp_path):
+    gridlens(server, "locate -g 2 -b 4 5 -o owners.csv", cwd=tmp_path)
+    assert (tmp_path / "owners.csv").read_text().splitlines()[1:] == ["5,1,1,0,0,1,0,0,1,0,1"]
+
+
 def test_map_prints_a_table_or_saves_by_the_files_name(server, tmp_path):
     words = "map -g 1 -b 3 -i 'n - threadIdx.x' -p n=10 --columns thread,index"
     assert gridlens(server, words) == "thread  index\n     0     10\n     1      9\n     2      8\n"
