@@ -35,7 +35,7 @@ pool_context *lender_take(lender *self, pool_lane lane) {
     if (!own.context && lane == POOL_URGENT)
         own.context = pop(&self->lanes[POOL_PIECES]);
     if (own.context)
-        self->lent[own.context->lane]++;
+        self->lent++;
     else
         STAILQ_INSERT_TAIL(&self->lanes[lane].waiting, &own, next);
     while (!own.context)
@@ -57,7 +57,7 @@ void lender_return(lender *self, pool_context *context) {
         pthread_cond_signal(&first->served);
     } else {
         lender_stock(self, context);
-        self->lent[context->lane]--;
+        self->lent--;
     }
     pthread_mutex_unlock(&self->lock);
 }

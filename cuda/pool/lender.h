@@ -10,7 +10,7 @@
 
 typedef struct {
     pthread_mutex_t lock;
-    atomic_int lent[POOL_LANES];
+    atomic_int lent;
     struct lender_lane {
         pool_context *idle;
         STAILQ_HEAD(, borrower) waiting;

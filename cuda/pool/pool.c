@@ -141,7 +141,8 @@ void pool_close(pool_device *device) {
 
 pool_status pool_describe(pool_device *device) {
     pool_status status = device->status;
-    status.busy_contexts = device->lending.lent[POOL_PIECES] + device->lending.lent[POOL_URGENT];
+    const int lent = device->lending.lent;
+    status.busy_contexts = lent < status.contexts ? lent : status.contexts;
     status.fault = (cudaError_t)device->fault;
     return status;
 }

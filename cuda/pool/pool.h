@@ -44,7 +44,7 @@ typedef struct {
     int major, minor, multiprocessors;
     int long_multiprocessors;         // that a long kernel may fill
     size_t memory_bytes, cache_bytes; // the cache is L2
-    int contexts, busy_contexts;      // not counting those for long work
+    int contexts, busy_contexts;      // those for long work count only as busy, up to `contexts`
     cudaError_t fault;                // a sticky error, after which this process cannot use the device
 } pool_status;
 

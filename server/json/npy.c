@@ -135,7 +135,11 @@ static bool read_header(npy_reader *reader, const char *text, problem *fault) {
     return true;
 }
 
-static bool refuse_magic(const buffer *header, problem *fault) {
+static bool refuse_magic(const npy_reader *reader, problem *fault) {
+    if (reader->first.type.bytes)
+        return problem_set(fault, PROBLEM_MALFORMED_NPY,
+                           "What follows the first array is not in .npy form. Write both with numpy.save.");
+    const buffer *header = &reader->header;
     bool is_zip = header->length >= 2 && memcmp(header->data, "PK", 2) == 0;
     return problem_set(
         fault, PROBLEM_MALFORMED_NPY, "%s",
@@ -156,7 +160,7 @@ static bool feed_header(npy_reader *reader, const char **data, const char *end, 
     if (header->length < PREFIX_BYTES)
         return !header->failed || problem_no_memory(fault);
     if (memcmp(header->data, MAGIC, MAGIC_BYTES) != 0)
-        return refuse_magic(header, fault);
+        return refuse_magic(reader, fault);
     unsigned version = (unsigned char)header->data[MAGIC_BYTES];
     size_t length_bytes = version == 1 ? 2 : 4, start = MAGIC_BYTES + 2 + length_bytes;
     uint32_t length = 0;
@@ -239,7 +243,7 @@ bool npy_feed(npy_reader *reader, const char *data, size_t length, problem *faul
 
 bool npy_finish(const npy_reader *reader, problem *fault) {
     if (reader->header.length < PREFIX_BYTES)
-        return refuse_magic(&reader->header, fault);
+        return refuse_magic(reader, fault);
     if (!reader->has_header)
         return problem_set(fault, PROBLEM_MALFORMED_NPY,
                            "The .npy file ends inside its header. With curl use --data-binary, not -d.");

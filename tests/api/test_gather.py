@@ -162,6 +162,7 @@ INDICES, VALUES = npy_bytes(np.array([1, 0])), npy_bytes(np.array([0.5, np.nan])
         (npy_bytes(np.zeros(3, np.int8)) + VALUES, 'indices.astype("<i8")'),
         (INDICES + VALUES + VALUES, "Send two arrays"),
         (INDICES + VALUES[:-1], "cut short"),
+        (INDICES + b"[0.5, 1.5, 2.5]", "follows the first array"),
         (INDICES[:-1], "cut short"),
         (INDICES + VALUES[:20], "ends inside its header"),
         (INDICES + npy_bytes(np.zeros(0)), "which is empty"),

@@ -86,6 +86,14 @@ def test_locations_agree_with_the_json(client, asked):
     ]
 
 
+def test_arrays_of_any_kind_go_with_sizes_in_any_form(client):
+    gathered = client.gather({"x": 2}, "2", pd.Series([1, 2, 3, 0], dtype="int8"), np.ma.array([1.0, 2, 3, 4]))
+    assert gathered["values"].tolist() == client.gather(2, 2, [1, 2, 3, 0], np.ma.arange(1, 5))["values"].tolist()
+    assert gathered["values"].tolist() == [2, 3, 4, 1]
+    for indices in (np.array([1, 2]), pd.Series([1, 2]), np.array([1, 2], np.uint64)):
+        assert [each.in_block for each in client.locate(2, 2, indices, from_block={"x": 1})] == [False, True]
+
+
 def test_no_indices_have_no_locations(client):
     found = client.locate(1, 1, [])
     assert (list(found), len(found.to_pandas())) == ([], 0)

@@ -49,9 +49,9 @@ static void a_lone_context_serves_urgent_work_first_and_the_rest_in_order(void *
     assert_goes_to(&urgent, &only);
     assert_goes_to(&piece, &only);
     assert_goes_to(&later, &only);
-    assert_int_equal(from.lent[POOL_PIECES], 1);
+    assert_int_equal(from.lent, 1);
     lender_return(&from, &only);
-    assert_int_equal(from.lent[POOL_PIECES], 0);
+    assert_int_equal(from.lent, 0);
     lender_destroy(&from);
 }
 
@@ -71,7 +71,7 @@ static void waiting_long_work_leaves_the_other_lanes_alone(void **state) {
     assert_ptr_equal(lender_take(&from, POOL_URGENT), &contexts[POOL_PIECES]);
     begin_to_wait(&piece, POOL_PIECES);
     lender_return(&from, &contexts[POOL_URGENT]);
-    assert_int_equal(from.lent[POOL_URGENT], 0);
+    assert_int_equal(from.lent, 2);
     assert_goes_to(&piece, &contexts[POOL_PIECES]);
     assert_goes_to(&sweep, &contexts[POOL_LONG]);
     lender_destroy(&from);

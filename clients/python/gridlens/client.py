@@ -85,9 +85,10 @@ class Client:
         is_plain = all(
             array.dtype != bool and np.can_cast(array.dtype, ARRAY_TYPES[name]) for name, array in arrays.items()
         )
-        if not is_plain or not request.keys() <= QUERY_FIELDS:
+        fits_query = all(name in QUERY_FIELDS and not isinstance(value, Mapping) for name, value in request.items())
+        if not (is_plain and fits_query):
             return self._transport.open(path, [fields.encode({**request, **arrays})])
-        wide = (array.astype(ARRAY_TYPES[name], copy=False) for name, array in arrays.items())
+        wide = (np.asarray(array, ARRAY_TYPES[name]) for name, array in arrays.items())
         body = [piece for array in wide for piece in npy.pieces_of(array)]
         return self._transport.open(path, body, fields.query_of(request), npy.MEDIA_TYPE)
 
@@ -143,7 +144,7 @@ class Client:
     ) -> Locations:
         """The threads that have each index."""
         # Among a list's integers, a float would round the large ones.
-        exact = np.asarray(indices, None if isinstance(indices, np.ndarray) else object).ravel()
+        exact = np.asarray(indices, None if hasattr(indices, "__array__") else object).ravel()
         request = {"grid": grid, "block": block, "from_block": from_block, "buffer": buffer, **subject}
         with self._send_arrays("/v1/locate", request, {"indices": exact}) as reply:
             return Locations(npy.read(reply))

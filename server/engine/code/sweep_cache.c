@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// One at a time, so that users' own compiles keep their slots.
+// One at a time, so that it takes only one of the compiler's slots.
 static struct {
     task task;
     backend *gpu;
@@ -65,11 +65,15 @@ cached_kernel *sweep_cache_compile(backend *gpu, const cached_kernel *wanted, pr
     return ok ? made : NULL;
 }
 
-// A failure leaves the work with the cores.
+// A failure leaves the work with the cores: for good, unless its cause may pass.
 static void compile_in_background(task *self) {
     (void)self;
-    problem unheard;
-    cache_release((cache_entry *)sweep_cache_compile(background.gpu, background.wanted, &unheard));
+    problem fault = {0};
+    cache_release((cache_entry *)sweep_cache_compile(background.gpu, background.wanted, &fault));
+    if (fault.code == PROBLEM_UNAVAILABLE) {
+        background.wanted->wanted_us = 1;
+        background.wanted->is_ordered = false;
+    }
     cache_release(&background.wanted->entry);
 }
 
@@ -81,8 +85,11 @@ static void order(backend *gpu, cached_kernel *wanted) {
         background.gpu = gpu;
         background.wanted = wanted;
         cache_hold(&wanted->entry);
-        if (!(wanted->is_ordered = pipeline_spawn(&background.line, &background.task)))
+        wanted->is_ordered = true;
+        if (!pipeline_spawn(&background.line, &background.task)) {
+            wanted->is_ordered = false;
             cache_release(&wanted->entry);
+        }
     }
     pthread_mutex_unlock(&background.lock);
 }

@@ -10,7 +10,7 @@ typedef struct {
     cache_entry entry;
     generated_kernel kernel;    // zeroed in an entry that only notes the want of one
     _Atomic uint64_t wanted_us; // of the cores' time that it would have saved
-    bool is_ordered;
+    atomic_bool is_ordered;
 } cached_kernel;
 
 // Gives an entry for the caller to release, with or without its kernel. NULL without memory.
