@@ -32,8 +32,8 @@ bool heading_counts_from(const sheet_row *row, size_t first) {
 
 // Numbers that are parted by another delimiter than the file's.
 static bool is_unsplit_row(const char *text) {
-    return strpbrk(text, "0123456789") && strpbrk(text, " \t,;|") &&
-           !text[strspn(text, "0123456789+-.eE \t,;|")];
+    return strpbrk(text, "0123456789") && strpbrk(text, " " SHEET_DELIMITERS) &&
+           !text[strspn(text, "0123456789+-.eE " SHEET_DELIMITERS)];
 }
 
 // A title's or header's cells are words, or pandas' numbers with nothing above its index.

@@ -45,9 +45,9 @@ static bool has_comma_outside_numbers(const char *text, const char *end) {
     return false;
 }
 
-// The one that most lines have. A comma comes last, since it may also be a decimal mark.
+// The one that most lines have.
 static char find_delimiter(span text, char decimal) {
-    static const char candidates[] = "\t;|,";
+    static const char candidates[] = SHEET_DELIMITERS;
     size_t lines[sizeof candidates] = {0}, best = 0;
     line_reader sample = {text.start, text.start + MIN(text.length, SAMPLE_BYTES), NULL};
     bool are_commas_marks = decimal == ',' && !has_comma_outside_numbers(sample.at, sample.end);

@@ -4,6 +4,9 @@
 
 #include "text.h"
 
+// Besides spaces. A comma comes last, since it may also be a decimal mark.
+#define SHEET_DELIMITERS "\t;|,"
+
 typedef struct {
     char **cells; // trimmed; there are no empty ones at the end
     size_t count, line;
