@@ -44,13 +44,14 @@ static bool feed(request *call, const char *body, size_t length, size_t step) {
 // Leaves `results` empty after a refusal.
 static void call_with(const char *input, size_t size, const char *body, size_t step, buffer *results) {
     size_t length = size - (size_t)(body - input);
-    request call = {
-        .route = *input == 'g' ? &gather_route : &norm_route, .fields = json_object(), .is_post = true};
+    request call = {.route = *input == 'g' || *input == 'h' ? &gather_route : &norm_route,
+                    .fields = json_object(),
+                    .is_post = true};
     request_init(&call);
     backends_cpu()->piece_bytes = MIN(16 * step, SLAB_BYTES / 2);
     backends_cpu()->window = 2;
     bool ok = add_query(&call, input + 2, (size_t)(body - input) - 3) &&
-              intake_begin(&call, *input == 'f' ? MEDIA_NPY : NULL, step % 2 ? length : 0) &&
+              intake_begin(&call, *input == 'f' || *input == 'h' ? MEDIA_NPY : NULL, step % 2 ? length : 0) &&
               feed(&call, body, length, step) && intake_finish(&call, length > 0) && request_answer(&call);
     assert(ok == !call.fault.code);
     if (ok && call.reply.whole) {

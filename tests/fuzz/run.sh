@@ -21,6 +21,9 @@ printf 'n\7format=npy\n{"x": [1, 16777217], "y": [Infinity, 2]}' >$out/request/a
 printf 'g\5grid=1x1&block=2,1&extent=2\n{"indices": [1, "0"], "values": [5, 6]}' >$out/request/gather
 printf 'f\0\n\223NUMPY\1\0\073\0%-58s\nabcdefgh' "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 2)}" \
     >$out/request/npy
+printf 'h\2grid=1&block=1\n\223NUMPY\1\0\073\0%-58s\n\0\0\0\0\0\0\0\0\223NUMPY\1\0\073\0%-58s\nabcdefgh' \
+    "{'descr': '<i8', 'fortran_order': False, 'shape': (1,)}" \
+    "{'descr': '<f8', 'fortran_order': False, 'shape': (1,)}" >$out/request/two_arrays
 cp tests/fuzz/seed.ptx $out/ptx/
 cp tests/fuzz/seed.ptx $out/program/
 "$nvcc" -ptx -G tests/fuzz/seed.cu -o $out/ptx/plain.ptx
@@ -33,21 +36,23 @@ done
 
 targets=("${@:2}")
 [ ${#targets[@]} -gt 0 ] || targets=(ptx program request)
+cmake -S . -B build --log-level=WARNING -DCMAKE_CUDA_COMPILER="$nvcc"
+cmake --build build --parallel "$(nproc)" --target gridlens_server
+"$nvcc" -E -x c++ - <<<'#include <cuda_runtime_api.h>' >$out/runtime.txt
+headers=$(grep -m1 -o '/.*/cuda_runtime_api.h' $out/runtime.txt)
+# Whatever the sources below call and do not hold comes from these, without the fuzzer's instruments.
+libraries=(build/server/libgridlens_server.a build/cuda/libgridlens_cuda.a -ljansson -lstdc++ -lm
+    "$(sed -n 's/^CUDA_cudart_static_LIBRARY:[A-Z]*=//p' build/CMakeCache.txt)")
 for target in "${targets[@]}"; do
     if [ "$target" = request ]; then
-        cmake -S . -B build --log-level=WARNING -DCMAKE_CUDA_COMPILER="$nvcc"
-        cmake --build build --target gridlens_cuda
-        "$nvcc" -E -x c++ - <<<'#include <cuda_runtime_api.h>' >$out/runtime.txt
-        headers=$(grep -m1 -o '/.*/cuda_runtime_api.h' $out/runtime.txt)
-        sources=(server/{base,json,engine}/*.c server/http/{intake,request}.c server/routes/{decode,encode,gather,norm}.c
-            -Ibuild/cuda -isystem "${headers%/*}" build/cuda/libgridlens_cuda.a -ljansson -lstdc++
-            "$(sed -n 's/^CUDA_cudart_static_LIBRARY:[A-Z]*=//p' build/CMakeCache.txt)")
+        sources=(server/{base,json,engine}/*.c server/http/{intake,request}.c server/routes/{decode,encode,gather,norm}.c)
     else
         sources=(server/ptx/{read*,dwarf*,token,lookup,mangling,graph,simplify,survey,slice,interpreter,translate/*}.c
-            server/base/{arena,budget,keymap,limit,machine,names,problem,share}.c)
+            server/base/*.c)
     fi
-    clang-14 -std=gnu11 -D_GNU_SOURCE -g -O1 -Iserver -Icuda -fsanitize=fuzzer,address,undefined \
-        -fno-sanitize-recover=all -o "$out/fuzz_$target" "tests/fuzz/fuzz_$target.c" "${sources[@]}" -lm
+    clang-14 -std=gnu11 -D_GNU_SOURCE -g -O1 -Iserver -Icuda -Ibuild/cuda -isystem "${headers%/*}" \
+        -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -o "$out/fuzz_$target" \
+        "tests/fuzz/fuzz_$target.c" "${sources[@]}" "${libraries[@]}"
     "$out/fuzz_$target" -max_total_time="$seconds" -timeout=10 -max_len=32768 -rss_limit_mb=2048 -verbosity=0 \
         -print_final_stats=1 -artifact_prefix=$out/ "$out/$target"
 done
