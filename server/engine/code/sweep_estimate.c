@@ -2,7 +2,7 @@
 #include "engine/code/leap.h"
 #include "engine/code/sweep_survey.h"
 
-#define CPU_NS_PER_STEP 0.25 // of one thread in a tally
+#define CPU_NS_PER_STEP 0.4  // of one thread in a tally
 #define LANES_OF_OVERHEAD 64 // that each step of a block costs besides
 
 #define GPU_NS_PER_STEP 0.03      // of one thread on a full multiprocessor
